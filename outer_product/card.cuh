@@ -91,6 +91,12 @@ struct Launch {
 
 constexpr int MOST_IN_CLUSTER = 8;
 
+static inline int power_of_two_from(int64_t least, int most) {
+    int power = 1;
+    while (power < least && power < most) power *= 2;
+    return power;
+}
+
 static inline __device__ void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
     cudaTriggerProgrammaticLaunchCompletion();
@@ -113,20 +119,20 @@ static cudaError_t launch(void (*kernel)(Parameters...), const Queue &queue, con
             kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, queue.card.shared_bytes);
         if (status != cudaSuccess) return status;
     }
-    cudaLaunchAttribute attribute = {}; // no launch needs both
+    cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config = {how.grid,     how.block,  how.shared_bytes,
-                                 queue.stream, &attribute, 0};
+                                 queue.stream, attributes, 0};
 #ifndef NO_GPU
     if (how.cluster > 1) {
+        cudaLaunchAttribute &attribute = attributes[config.numAttrs++];
         attribute.id = cudaLaunchAttributeClusterDimension;
         attribute.val.clusterDim = {1, (unsigned)how.cluster, 1};
-        config.numAttrs = 1;
     }
 #endif
     if (how.early && queue.card.built_for >= 90) {
+        cudaLaunchAttribute &attribute = attributes[config.numAttrs++];
         attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
         attribute.val.programmaticStreamSerializationAllowed = 1;
-        config.numAttrs = 1;
     }
     return cudaLaunchKernelEx(&config, kernel, arguments...);
 }

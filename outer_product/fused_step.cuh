@@ -1,57 +1,54 @@
-// How a warp of `fused` multiplies one stage: on the tensor cores, or else on the CUDA cores.
+// How a warp of `fused` multiplies: on the tensor cores with one of the splits of tf32.cuh or, if
+// neither can take its values, on the CUDA cores. A `Stage` is wherever those values are to be
+// read, in global or in shared memory.
 #pragma once
 
-#include "staging.cuh"
+#include "product.cuh"
 #include "tf32.cuh"
+#include "tiling.cuh"
 
-constexpr int FUSED_STEP = 16; // the k that a warp multiplies at a time
+#include <float.h>
 
-// A block's tile of C, the k in one stage, and how its warps share out those three dimensions.
-template <int ROWS_, int COLS_, int DEPTH_, int WARPS_DOWN_, int WARPS_ACROSS_, int WARPS_DEEP_,
-          bool WGMMA_ = false>
-struct Tiling {
-    static constexpr bool WGMMA = WGMMA_;
-    static constexpr int ROWS = ROWS_, COLS = COLS_, DEPTH = DEPTH_;
-    static constexpr int WARPS_DOWN = WARPS_DOWN_, WARPS_ACROSS = WARPS_ACROSS_;
-    static constexpr int WARPS_DEEP = WARPS_DEEP_;
-    static constexpr int THREADS = 32 * WARPS_DOWN * WARPS_ACROSS * WARPS_DEEP;
-    static constexpr int WARP_ROWS = ROWS / WARPS_DOWN, WARP_COLS = COLS / WARPS_ACROSS;
-    static constexpr int WARP_DEPTH = DEPTH / WARPS_DEEP;
-    // As many blocks on an SM as leave a thread 128 registers, or 255 if it has 64 sums.
-    static constexpr int BLOCKS_PER_SM = (WARP_ROWS * WARP_COLS > 32 * 32 ? 256 : 512) / THREADS;
-    // The hi and lo of one stage of B, which wgmma wants in shared memory.
-    static constexpr int PLANES_BYTES = WGMMA ? 2 * COLS * DEPTH * sizeof(float) : 0;
-    static_assert(WARP_ROWS % 16 == 0 && WARP_COLS % 8 == 0 && WARP_DEPTH % FUSED_STEP == 0);
-};
+// The extremes of what a lane has read.
+template <int LINES, int TERMS>
+static __device__ __forceinline__ Extremes extremes_of(const float (&x)[LINES][TERMS],
+                                                       Extremes so_far = {}) {
+#pragma unroll
+    for (int i = 0; i < LINES; ++i)
+        for (int q = 0; q < TERMS; ++q) so_far.include(x[i][q]);
+    return so_far;
+}
 
-template <typename T, bool A_ALONG_K, bool B_ALONG_K>
-struct FusedStage {
-    StagedTile<T::ROWS, T::DEPTH, T::WARP_ROWS, T::THREADS, A_ALONG_K> a;
-    StagedTile<T::COLS, T::DEPTH, T::WARP_COLS, T::THREADS, B_ALONG_K> b;
-};
+// Whether the wide split, or else the quick one, can take all of those values.
+template <bool WIDE>
+static __device__ __forceinline__ bool can_split(Extremes extremes) {
+    return WIDE ? !extremes.any_below(FLT_MIN) : extremes.largest < QUICK_LIMIT;
+}
 
-// Where a warp works in its block's tile and stage. Lane 4g + t has the outputs where group g of
-// the warp's rows meets groups 2t and 2t + 1 of its columns, as the tensor cores dictate.
-struct LanePlace {
-    unsigned top, left, first, g, t;
-};
-
-// Splits a lane's values. The tensor cores ignore the bits of lo that TF32 has no room for.
-template <int LINES>
+// The parts of a lane's values for one step.
+template <bool WIDE, int LINES>
 struct SplitValues {
     unsigned hi[LINES][4], lo[LINES][4];
 
     SplitValues() = default;
-    __device__ __forceinline__ explicit SplitValues(const float (&x)[LINES][4]) {
+    template <int TERMS>
+    __device__ __forceinline__ SplitValues(const float (&x)[LINES][TERMS], int step) {
 #pragma unroll
         for (int i = 0; i < LINES; ++i)
             for (int q = 0; q < 4; ++q) {
-                const float high = nearest_tf32(x[i][q]);
-                hi[i][q] = __float_as_uint(high);
-                lo[i][q] = __float_as_uint(x[i][q] - high);
+                const float value = x[i][4 * step + q];
+                const Parts parts = WIDE ? split_wide(value) : split_quickly(value);
+                hi[i][q] = __float_as_uint(parts.hi);
+                lo[i][q] = __float_as_uint(parts.lo);
             }
     }
 };
+
+// The cross terms of a wide split. Where they are not finite, neither is hi·hi, and only it is
+// right.
+static inline __device__ float unscaled_cross(float sum) {
+    return isfinite(sum) ? sum * (1 / WIDE_LO_SCALE) : 0;
+}
 
 // Adds the products of two rows and a column. A sum does not mind which lane brings which k, so
 // each brings four neighbours, and those make two instructions.
@@ -88,33 +85,54 @@ static __device__ __forceinline__ void multiply_on_cuda_cores(float (&sums)[ROWS
     }
 }
 
-// Adds the step that starts at k = p. Tensor cores truncate as they add. So a step starts from
-// zero, takes its small terms first, and joins the sum by an ordinary add, which rounds.
-template <typename Stage, int ROWS, int COLS>
-static __device__ __forceinline__ void multiply_step(float (&sums)[ROWS][2][COLS],
-                                                     const Stage &stage, LanePlace at, int p) {
-    float of_a[ROWS][4], of_b[COLS][4];
-    stage.a.read(of_a, at.top, at.g, p + 4 * at.t);
-    stage.b.read(of_b, at.left, at.g, p + 4 * at.t);
-    RangeCheck range;
-#pragma unroll
-    for (int q = 0; q < 4; ++q) {
-        for (const auto &line : of_a) range.include(line[q]);
-        for (const auto &line : of_b) range.include(line[q]);
-    }
-    if (!USUALLY(__all_sync(0xffffffff, range.passed())))
-        return multiply_on_cuda_cores<true>(sums, stage, at, p, p + FUSED_STEP);
+// What a lane multiplies in STEPS steps: four values of each of its lines, in each.
+template <typename T, int STEPS>
+struct LaneValues {
+    float a[T::WARP_ROWS / 8][4 * STEPS], b[T::WARP_COLS / 8][4 * STEPS];
 
-    const SplitValues<ROWS> a(of_a);
-    const SplitValues<COLS> b(of_b);
+    template <typename Stage>
+    __device__ __forceinline__ LaneValues(const Stage &stage, LanePlace at, int first) {
+        stage.a.read(a, at.top, at.g, first + 4 * at.t);
+        stage.b.read(b, at.left, at.g, first + 4 * at.t);
+    }
+};
+
+// Adds the products of the first `depth` values of k, unless the split cannot take them. Tensor
+// cores truncate as they add. So a step starts from zero, takes its small terms first, and joins
+// the sum by an ordinary add, which rounds.
+template <bool WIDE, typename T, int STEPS, int ROWS, int COLS>
+static __device__ __forceinline__ bool multiply_by_mma(float (&sums)[ROWS][2][COLS],
+                                                       const LaneValues<T, STEPS> &x, int depth) {
+    if (!USUALLY(__all_sync(0xffffffff, can_split<WIDE>(extremes_of(x.a, extremes_of(x.b))))))
+        return false;
 #pragma unroll
-    for (int i = 0; i < ROWS; i += 2)
+    for (int step = 0; step < STEPS && (step == 0 || step * FUSED_STEP < depth); ++step) {
+        const SplitValues<WIDE, ROWS> a(x.a, step);
+        const SplitValues<WIDE, COLS> b(x.b, step);
 #pragma unroll
-        for (int j = 0; j < COLS; ++j) {
-            float d[4] = {};
-            mma_step(d, a.lo[i], a.lo[i + 1], b.hi[j]);
-            mma_step(d, a.hi[i], a.hi[i + 1], b.lo[j]);
-            mma_step(d, a.hi[i], a.hi[i + 1], b.hi[j]);
-            for (int e = 0; e < 4; ++e) sums[i + e / 2][e % 2][j] += d[e];
-        }
+        for (int i = 0; i < ROWS; i += 2)
+#pragma unroll
+            for (int j = 0; j < COLS; ++j) {
+                float d[4] = {};
+                mma_step(d, a.lo[i], a.lo[i + 1], b.hi[j]);
+                mma_step(d, a.hi[i], a.hi[i + 1], b.lo[j]);
+                for (int e = 0; e < 4 && WIDE; ++e) d[e] = unscaled_cross(d[e]);
+                mma_step(d, a.hi[i], a.hi[i + 1], b.hi[j]);
+                for (int e = 0; e < 4; ++e)
+                    sums[i + e / 2][e % 2][j] += WIDE ? d[e] : d[e] * QUICK_UNSCALE;
+            }
+    }
+    return true;
+}
+
+// Adds the products of k = first to end, in the quickest way that is right for their values.
+template <typename T, int STEPS, typename Sums, typename Stage>
+static __device__ __forceinline__ void multiply_steps(Sums &sums, const LaneValues<T, STEPS> &x,
+                                                      const Stage &stage, LanePlace at, int first,
+                                                      int end) {
+    if (USUALLY(multiply_by_mma</*WIDE=*/false>(sums, x, end - first))) return;
+#pragma unroll 1
+    for (int p = first; p < end; p += FUSED_STEP)
+        if (!multiply_by_mma</*WIDE=*/true>(sums, LaneValues<T, 1>(stage, at, p), FUSED_STEP))
+            multiply_on_cuda_cores<true>(sums, stage, at, p, p + FUSED_STEP);
 }

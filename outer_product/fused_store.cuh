@@ -1,14 +1,15 @@
 // How a block of `fused` stores its tile.
 #pragma once
 
-#include "card.cuh"
-#include "fused_step.cuh"
+#include "slices.cuh"
+#include "tiling.cuh"
 
 // The sums leave by way of shared memory, where they lie as C does: BY_ROWS, or by columns. There
 // the warps that shared out k are added together, and neighbouring lanes get neighbouring elements.
 template <typename T, bool BY_ROWS>
 struct FinishedTile {
     static constexpr int WIDTH = BY_ROWS ? T::COLS : T::ROWS, HEIGHT = BY_ROWS ? T::ROWS : T::COLS;
+    static constexpr int LAYERS = T::WARPS_DEEP;
     alignas(16) float values[T::WARPS_DEEP][HEIGHT][WIDTH];
 
     // Runs of four change places from row to row, so that lanes in different rows use different
@@ -17,21 +18,21 @@ struct FinishedTile {
         return &values[deep][y][x ^ (BY_ROWS ? y / 2 % 2 * 4 : y / 8 % 2 * 16 % WIDTH)];
     }
 
-    template <typename Stage, int ROWS, int COLS>
-    __device__ __forceinline__ void fill(const float (&sums)[ROWS][2][COLS], const Stage &stage,
-                                         LanePlace own) {
-        constexpr int RUN = BY_ROWS ? decltype(stage.b)::RUN : decltype(stage.a)::RUN;
+    __device__ __forceinline__ void fill(const typename T::Sums &sums, LanePlace own) {
+        using Rows = Groups<T::WARP_ROWS>;
+        using Cols = Groups<T::WARP_COLS>;
+        constexpr int RUN = BY_ROWS ? Cols::RUN : Rows::RUN;
 #pragma unroll
-        for (int i = 0; i < ROWS; i += BY_ROWS ? 1 : RUN)
+        for (int i = 0; i < T::WARP_ROWS / 8; i += BY_ROWS ? 1 : RUN)
 #pragma unroll
             for (int half = 0; half < 2; ++half)
 #pragma unroll
-                for (int j = 0; j < COLS; j += BY_ROWS ? RUN : 1) {
+                for (int j = 0; j < T::WARP_COLS / 8; j += BY_ROWS ? RUN : 1) {
                     Floats<RUN> run;
                     for (int e = 0; e < RUN; ++e)
                         run.x[e] = BY_ROWS ? sums[i][half][j + e] : sums[i + e][half][j];
-                    const unsigned row = own.top + stage.a.line_of(own.g, i),
-                                   col = own.left + stage.b.line_of(2 * own.t + half, j);
+                    const unsigned row = own.top + Rows::line_of(own.g, i),
+                                   col = own.left + Cols::line_of(2 * own.t + half, j);
                     *(Floats<RUN> *)at(own.first / T::WARP_DEPTH, BY_ROWS ? row : col,
                                        BY_ROWS ? col : row) = run;
                 }
@@ -55,6 +56,12 @@ template <typename Tile>
 static __device__ __forceinline__ void store_with_cluster(Tile &tile, int blocks, const Output &c,
                                                           float *corner, int64_t stride, int width,
                                                           int height) {
+    if (Tile::LAYERS > 1) {
+        __syncthreads();
+        for (unsigned i = 4 * threadIdx.x; i < Tile::WIDTH * Tile::HEIGHT; i += 4 * blockDim.x)
+            *(Floats<4> *)tile.at(0, i / Tile::WIDTH, i % Tile::WIDTH) =
+                tile.template total<4>(i / Tile::WIDTH, i % Tile::WIDTH);
+    }
     __cluster_barrier_arrive();
     __cluster_barrier_wait();
     const bool aligned = fits_16_bytes(corner, stride, width);
@@ -79,22 +86,24 @@ static __device__ __forceinline__ void store_with_cluster(Tile &tile, int blocks
 }
 #endif
 
-template <typename T, bool BY_ROWS, typename Sums, typename Stage>
-static __device__ __forceinline__ void
-store_tile(const Sums &sums, const Stage &stage, LanePlace at, void *memory, const Output &c,
-           float *corner, int rows, int cols, [[maybe_unused]] int cluster) {
-    auto &tile = *(FinishedTile<T, BY_ROWS> *)memory;
-    tile.fill(sums, stage, at);
-    const int64_t stride = BY_ROWS ? c.row_stride : c.col_stride;
-    const int width = BY_ROWS ? cols : rows, height = BY_ROWS ? rows : cols;
+// `width` and `height` count from the corner to C's edges, and a row of the tile is `stride` long.
+template <typename T, bool BY_ROWS>
+static __device__ __forceinline__ void store_sums_by(FinishedTile<T, BY_ROWS> &tile,
+                                                     const typename T::Sums &sums, LanePlace at,
+                                                     const Output &c, int top, int left, int rows,
+                                                     int cols, [[maybe_unused]] int cluster) {
     constexpr int WIDTH = FinishedTile<T, BY_ROWS>::WIDTH,
                   HEIGHT = FinishedTile<T, BY_ROWS>::HEIGHT;
+    tile.fill(sums, at);
+    const int64_t stride = (int)(BY_ROWS ? c.row_stride : c.col_stride);
+    float *corner = c.values + (BY_ROWS ? top * stride + left : left * stride + top);
+    const int width = BY_ROWS ? cols : rows, height = BY_ROWS ? rows : cols;
 #ifdef HAS_WGMMA
-    if (T::WGMMA && cluster > 1)
+    if (!USUALLY(cluster == 1))
         return store_with_cluster(tile, cluster, c, corner, stride, width, height);
 #endif
     __syncthreads();
-    if (!USUALLY(fits_16_bytes(corner, stride, width)))
+    if (WIDTH * HEIGHT <= 2 * T::THREADS || !USUALLY(fits_16_bytes(corner, stride, width)))
         return store_unaligned<WIDTH, HEIGHT, T::THREADS>(
             c, corner, stride, width, height,
             [&](int y, int x) { return tile.template total<1>(y, x).x[0]; });
@@ -105,4 +114,19 @@ store_tile(const Sums &sums, const Stage &stage, LanePlace at, void *memory, con
     for (int y = 0; y < HEIGHT; y += DOWN, to += DOWN * stride)
         if (first + y < min(HEIGHT, height) && x < width)
             c.store(to, tile.template total<4>(first + y, x));
+}
+
+// Stores the tile whose corner is at (top, left), in C or among the slices' sums.
+template <typename T>
+static __device__ __forceinline__ void store_tile(const typename T::Sums &sums, LanePlace at,
+                                                  void *memory, const Product &p,
+                                                  const Slices &slices, int top, int left) {
+    const Output c = slices.output(p);
+    const int rows = p.a.lines - top, cols = p.b.lines - left, cluster = slices.cluster();
+    if (c.col_stride == 1)
+        store_sums_by(*(FinishedTile<T, true> *)memory, sums, at, c, top, left, rows, cols,
+                      cluster);
+    else
+        store_sums_by(*(FinishedTile<T, false> *)memory, sums, at, c, top, left, rows, cols,
+                      cluster);
 }

@@ -6,17 +6,20 @@
 #include "card.cuh"
 #include "fused_step.cuh"
 
+// The hi and lo of one stage of B.
+template <typename T>
+constexpr size_t PLANES_BYTES = T::ROUTE == STAGED_WGMMA ? sizeof(float[2][T::COLS][T::DEPTH]) : 0;
+
 #ifdef HAS_WGMMA
 #include "ptx.cuh"
 
-// Adds the first STEPS steps of a stage to the sums, unless its values are out of range. The whole
-// block calls this, and every warp has read the stage by the time that any returns.
-template <typename T, int STEPS, typename Stage, int COLS>
+// Adds the first STEPS steps of a stage to the sums, unless the split cannot take its values.
+// The whole block calls this, and every warp has read the stage by the time that any returns.
+template <typename T, bool WIDE, int STEPS, typename Stage, int COLS>
 static __device__ __forceinline__ bool
 multiply_by_wgmma(float (&sums)[2][2][COLS], const Stage &stage, LanePlace at, uint4 *memory) {
     constexpr int HI = 0, LO = 1;
     auto planes = (uint4(*)[4][2][T::COLS])memory; // step, which of a lane's four k, hi or lo, line
-    RangeCheck range;
 
     // The warps share out B. Each takes one of the two steps, and a few lines of every group.
     constexpr int LINES = 2 * COLS / T::WARPS_DOWN;
@@ -25,24 +28,24 @@ multiply_by_wgmma(float (&sums)[2][2][COLS], const Stage &stage, LanePlace at, u
     const unsigned first = warp % (T::WARPS_DOWN / 2) * LINES;
     float of_b[LINES][4];
     stage.b.read(of_b, stage.b.line_of(0, first), at.g, b_step * FUSED_STEP + 4 * at.t);
-    const SplitValues<LINES> b(of_b);
+    Extremes extremes = extremes_of(of_b);
+    const SplitValues<WIDE, LINES> b(of_b, 0);
 #pragma unroll
     for (int j = 0; j < LINES; ++j)
         for (int q = 0; q < 4; ++q) {
-            range.include(of_b[j][q]);
             ((unsigned *)&planes[b_step][q][HI][8 * (first + j) + at.g])[at.t] = b.hi[j][q];
             ((unsigned *)&planes[b_step][q][LO][8 * (first + j) + at.g])[at.t] = b.lo[j][q];
         }
-    SplitValues<2> a[STEPS];
+    SplitValues<WIDE, 2> a[STEPS];
 #pragma unroll
     for (int step = 0; step < STEPS; ++step) {
         float of_a[2][4];
         stage.a.read(of_a, at.top, at.g, step * FUSED_STEP + 4 * at.t);
-        for (int e = 0; e < 8; ++e) range.include(of_a[e / 4][e % 4]);
-        a[step] = SplitValues<2>(of_a);
+        extremes = extremes_of(of_a, extremes);
+        a[step] = {of_a, 0};
     }
     fence_for_wgmma();
-    if (!__syncthreads_and(range.passed())) return false;
+    if (!__syncthreads_and(can_split<WIDE>(extremes))) return false;
 
     float product[4 * COLS];
     const uint64_t first_b = describe_operand(memory, 2 * T::COLS);
@@ -55,7 +58,12 @@ multiply_by_wgmma(float (&sums)[2][2][COLS], const Stage &stage, LanePlace at, u
                                  first_b + (2 * chunk + b_plane) * T::COLS, !afresh || chunk > 0);
         }
     };
-    for (SplitValues<2> &part : a)
+    const auto finish = [&] {
+        wgmma_commit();
+        wgmma_wait<0>();
+        wgmma_hand_over(product);
+    };
+    for (auto &part : a)
         for (int i = 0; i < 2; ++i) {
             wgmma_hand_over(part.hi[i]);
             wgmma_hand_over(part.lo[i]);
@@ -64,15 +72,21 @@ multiply_by_wgmma(float (&sums)[2][2][COLS], const Stage &stage, LanePlace at, u
     wgmma_begin();
     multiply(LO, HI, true); // small terms first, as on mma.sync
     multiply(HI, LO, false);
-    multiply(HI, HI, false);
-    wgmma_commit();
-    wgmma_wait<0>();
-    wgmma_hand_over(product);
+    if (WIDE) { // its cross terms have a scale of their own
+        finish();
 #pragma unroll
-    for (int i = 0; i < 4 * COLS; ++i) sums[i / 2 % 2][i % 2][i / 4] += product[i];
+        for (int i = 0; i < 4 * COLS; ++i)
+            sums[i / 2 % 2][i % 2][i / 4] += unscaled_cross(product[i]);
+        wgmma_begin();
+    }
+    multiply(HI, HI, WIDE);
+    finish();
+#pragma unroll
+    for (int i = 0; i < 4 * COLS; ++i)
+        sums[i / 2 % 2][i % 2][i / 4] += WIDE ? product[i] : product[i] * QUICK_UNSCALE;
     return true;
 }
 #else
-template <typename T, int STEPS, typename... Arguments>
+template <typename T, bool WIDE, int STEPS, typename... Arguments>
 __device__ bool multiply_by_wgmma(const Arguments &...); // never called
 #endif

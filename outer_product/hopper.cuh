@@ -33,34 +33,37 @@ static inline bool suits_hopper(const Split &s) {
     return s.k > STAGE_CHUNKS * CHUNK / 2 && !mostly_padding(s);
 }
 
-// An estimate, from times that were measured on an H100.
-static inline double microseconds(const HopperPlan &plan, const Card &card) {
+// An estimate in microseconds, from times that were measured on an H100.
+struct HopperTimes {
+    double prepass, multiplying, rest;
+
+    double total() const { return prepass + multiplying + rest; }
+    // Writing the planes again takes twice as long as the pre-pass, and TF32 runs at half the rate.
+    double on_wide_data() const { return total() + 2 * prepass + multiplying; }
+};
+
+static inline HopperTimes estimate(const HopperPlan &plan, const Card &card) {
     constexpr double TO_START = 8.8, PER_MILLION_VALUES = 3.2, TO_JOIN = 3.8;
-    constexpr double PER_STAGE[] = {0.52, 0.77},
-                     TO_STORE[] = {1.8, 3.5}; // with one consumer, or two
     const Split &s = plan.split;
-    const int which = s.a.height / GROUP_ROWS - 1;
+    const bool one_consumer = s.a.height == GROUP_ROWS;
+    const double per_stage = one_consumer ? 0.52 : 0.77, to_store = one_consumer ? 1.8 : 3.5;
     const double values = (double)(s.a.padded_lines() + s.b.padded_lines()) * s.a.chunks * CHUNK;
-    const auto wave = [&](int chunks) {
-        return PER_STAGE[which] * chunks / STAGE_CHUNKS + TO_STORE[which];
-    };
-    const double whole = (double)ceil_div(plan.schedule.whole, card.sms) * wave(s.a.chunks);
-    const double cut = plan.schedule.cut ? wave(plan.schedule.slice_chunks) + TO_JOIN : 0;
-    return TO_START + PER_MILLION_VALUES * values / 1e6 + whole + cut;
+    const double waves = (double)ceil_div(plan.schedule.whole, card.sms);
+    const double chunks = waves * s.a.chunks + (plan.schedule.cut ? plan.schedule.slice_chunks : 0);
+    return {PER_MILLION_VALUES * values / 1e6, per_stage * chunks / STAGE_CHUNKS,
+            TO_START + waves * to_store + (plan.schedule.cut ? to_store + TO_JOIN : 0)};
 }
 
-// Gives the plan its parts of `memory`, and returns their size.
-static inline size_t place_plan(HopperPlan &plan, char *memory) {
-    Scratch scratch = {memory};
-    place_split(plan.split, scratch, sizeof(float));
+// Gives the plan its parts of scratch memory.
+static inline void place_plan(HopperPlan &plan, Scratch &scratch) {
+    place_split(plan.split, scratch, plan.split.gives_up ? sizeof(half) : sizeof(float));
     const int64_t tile_size = plan.split.a.height * HOPPER_COLS;
     plan.schedule.sums = scratch.take<float>(tile_size * plan.schedule.cut * plan.schedule.slices);
-    return scratch.used;
 }
 
 // The rows of C must be contiguous.
-static inline cudaError_t launch_hopper(HopperPlan plan, const Output &c, const Queue &queue) {
-    place_plan(plan, queue.scratch);
+static inline cudaError_t launch_hopper(const HopperPlan &plan, const Output &c,
+                                        const Queue &queue) {
     const int consumers = plan.split.a.height / GROUP_ROWS;
     const Launch how = {std::min(queue.card.sms, plan.schedule.jobs()), (consumers + 1) * WARPGROUP,
                         RING_BYTES, true};
@@ -90,7 +93,7 @@ static inline void hopper(const float *A, const float *B, float *C, int m, int k
     Queue queue = {this_card(), nullptr, scratch_memory<char>};
     const Product p = row_major_product(A, B, C, m, k, n);
     HopperPlan plan = plan_hopper(p, queue.card);
-    queue.reserve(place_plan(plan, nullptr));
+    reserve_parts(queue, [&](Scratch &scratch) { place_plan(plan, scratch); });
     CHECK(launch_hopper(plan, p.c, queue));
     release(queue);
 }

@@ -37,6 +37,10 @@ static __global__ void __launch_bounds__((CONSUMERS + 1) * WARPGROUP, 1)
     // The shuffles show the compiler that all lanes agree: it can then use uniform registers.
     const auto format = (Format)__shfl_sync(0xffffffff, (int)choose_format(gather_findings(s)), 0);
     const int group = __shfl_sync(0xffffffff, (int)threadIdx.x / WARPGROUP, 0);
+    if (format != HALVES && s.gives_up) {
+        if (blockIdx.x == 0 && threadIdx.x == 0) s.counters[0] = 1;
+        return;
+    }
     if (format != HALVES) rewrite_planes(s, format);
 
     // An SM's 64K registers give each of 384 threads 168, and a consumer's three sets of sums alone

@@ -58,6 +58,7 @@ struct Split {
     unsigned char *findings = nullptr;
     int64_t finders = 0;          // a multiple of 4
     unsigned *counters = nullptr; // two words for the later kernels, which the pre-pass clears
+    bool gives_up = false; // on wide data, `hopper` is to do nothing but set the first of those
 };
 
 // All the findings together. The whole block calls this.

@@ -4,24 +4,13 @@
 
 #include "card.cuh"
 #include "planes.cuh"
+#include "tf32.cuh"
 
 #include <algorithm>
 #include <cuda_fp16.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
-
-// The largest and the smallest size among some values, leaving out zeros and NaN.
-struct Extremes {
-    float largest = 0;
-    unsigned smallest = UINT_MAX; // twice its bits, less one: that drops the sign, and wraps a zero
-
-    __device__ void include(float x) {
-        largest = fmaxf(largest, fabsf(x));
-        smallest = min(smallest, 2 * __float_as_uint(x) - 1);
-    }
-    __device__ bool any_below(float size) const { return smallest < 2 * __float_as_uint(size) - 1; }
-};
 
 struct alignas(16) Chunk {
     float x[CHUNK];
@@ -143,7 +132,10 @@ static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s
     const float limit = SMALLEST_NORMAL_HALF * undo * undo;
     const bool has_outliers = limit > 0 && extremes.any_below(limit);
     Outliers outliers = {0, NO_OUTLIER};
-    for (int round = rounds - 1;; --round) {
+    // If more threads have outliers than there are lines, some line has two, and halves will not
+    // do.
+    const bool worth_writing = __syncthreads_count(has_outliers) <= SPLIT_LINES;
+    for (int round = rounds - 1; worth_writing; --round) {
 #pragma unroll
         for (int i = 0; i < SPLIT_HELD; ++i) {
             if (has_outliers) take_out(outliers, held[i], chunk(round, i), limit);
@@ -157,7 +149,7 @@ static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s
                           : load_chunk(p.source, line, chunk(round - 1, i), k);
     }
     if (has_outliers) {
-        atomicAdd(&of_line[threadIdx.x].count, min(outliers.count, 2));
+        atomicAdd(&of_line[threadIdx.x].count, outliers.count > 1 ? 2 : 1);
         atomicMax(&of_line[threadIdx.x].last, outliers.last);
     }
     __syncthreads();
@@ -205,6 +197,17 @@ struct Scratch {
         return part;
     }
 };
+
+// Calls place(scratch) to learn how much memory it takes, and again to give it that memory.
+template <typename Place>
+static bool reserve_parts(Queue &queue, Place place) {
+    Scratch needed;
+    place(needed);
+    if (!queue.reserve(needed.used)) return false;
+    Scratch scratch = {queue.scratch};
+    place(scratch);
+    return true;
+}
 
 // `value_bytes` is the room that a value gets in each plane.
 static inline void place_split(Split &s, Scratch &scratch, int value_bytes) {

@@ -4,15 +4,29 @@
 
 #include "../common/basics.h"
 
-// Has the compiler keep the usual path in one piece. A small product runs most of its instructions
-// only once, and must then wait for memory wherever it jumps.
+// Tells the compiler which path to keep in one piece, and to give its registers to.
 #define USUALLY(condition) __builtin_expect(condition, 1)
+
+// Returns its argument, in a way that the compiler cannot see through. Otherwise it would work out
+// every multiple of a stride before a loop, and run out of registers.
+static __device__ __forceinline__ int hidden(int value) {
+#ifndef NO_GPU
+    asm volatile("" : "+r"(value));
+#endif
+    return value;
+}
 
 // Neighbouring floats that move in one access.
 template <int COUNT>
 struct alignas(COUNT * sizeof(float)) Floats {
     float x[COUNT];
 };
+
+// Whether rows of `width` floats, `stride` apart, can be moved 16 bytes at a time.
+static inline __host__ __device__ bool fits_16_bytes(const float *first, int64_t stride,
+                                                     int width) {
+    return (uintptr_t)first % 16 == 0 && (stride | width) % 4 == 0;
+}
 
 // A line is a row of A or a column of B: the k values that one output needs from that operand.
 // One of the two strides is 1.
@@ -23,6 +37,10 @@ struct Operand {
 
     __device__ const float *at(int64_t line, int64_t p) const {
         return values + line * line_stride + p * k_stride;
+    }
+    bool is_aligned(int k) const {
+        return k_stride == 1 ? fits_16_bytes(values, line_stride, k)
+                             : fits_16_bytes(values, k_stride, lines);
     }
 };
 
@@ -48,12 +66,6 @@ struct Output {
         __stwb((float4 *)to, make_float4(sums.x[0], sums.x[1], sums.x[2], sums.x[3]));
     }
 };
-
-// Whether rows of `width` floats, `stride` apart, can be moved 16 bytes at a time.
-static inline __host__ __device__ bool fits_16_bytes(const float *first, int64_t stride,
-                                                     int width) {
-    return (uintptr_t)first % 16 == 0 && (stride | width) % 4 == 0;
-}
 
 // A block stores a tile of HEIGHT rows, `stride` apart, a float at a time. `width` and `height`
 // count from its corner to C's edges.

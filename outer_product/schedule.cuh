@@ -65,7 +65,7 @@ static __global__ void join_tiles_kernel(Split s, Schedule schedule, Output c) {
     const float4 *from =
         (const float4 *)schedule.sums + blockIdx.y * tile_size + y * 32 + threadIdx.x;
     wait_for_previous_kernel();
-    if (row >= s.a.source.lines || col >= s.b.source.lines) return;
+    if (row >= s.a.source.lines || col >= s.b.source.lines || (s.gives_up && s.counters[0])) return;
     float sums[4] = {};
 #pragma unroll 8
     for (int slice = 0; slice < schedule.slices; ++slice, from += schedule.cut * tile_size) {

@@ -29,15 +29,12 @@ static __device__ __forceinline__ void stage_shallow(AtOneK<LINES> *tile, const 
         for (int line = 0; line < LINES; line += SHALLOW_THREADS / SHALLOW_STEP)
             copy_async<1>(&tile[p][y + line], source + (int64_t)stride * line, line < lines - y);
     } else {
-        constexpr int WIDE = LINES < SHALLOW_THREADS ? LINES : SHALLOW_THREADS;
-        const int y = own / WIDE, x = own % WIDE, stride = hidden((int)from.k_stride);
+        const int y = own / LINES, x = own % LINES, stride = hidden((int)from.k_stride);
         const float *source = from.at(first_line + x, first + y);
 #pragma unroll
-        for (int p = 0; p < SHALLOW_STEP; p += SHALLOW_THREADS / WIDE)
-            for (int line = 0; line < LINES; line += WIDE)
-                if (p < depth - y)
-                    copy_async<1>(&tile[y + p][x + line], source + (int64_t)stride * p + line,
-                                  line < lines - x);
+        for (int p = 0; p < SHALLOW_STEP; p += SHALLOW_THREADS / LINES)
+            if (p < depth - y)
+                copy_async<1>(&tile[y + p][x], source + (int64_t)stride * p, x < lines);
     }
 }
 
@@ -104,13 +101,10 @@ static cudaError_t launch_shallow_with(const Product &p, const Queue &queue) {
                   {down * across, SHALLOW_THREADS, std::max(operands, sums)}, p, across);
 }
 
-// Takes the tile that is widest, unless that would leave much of it empty.
+// Takes the wide tile, unless that would leave much of it empty.
 static inline cudaError_t launch_shallow(const Product &p, const Queue &queue) {
-    const int m = p.a.lines, n = p.b.lines;
-    if (n <= 16) return launch_shallow_with<512, 16>(p, queue);
-    if (m <= 16) return launch_shallow_with<16, 512>(p, queue);
-    if (m <= 32) return launch_shallow_with<32, 256>(p, queue);
-    if (3 * ceil_div(n, 32) * 32 < 2 * ceil_div(n, 128) * 128)
-        return launch_shallow_with<256, 32>(p, queue);
-    return launch_shallow_with<64, 128>(p, queue);
+    const int n = p.b.lines;
+    return 3 * ceil_div(n, 32) * 32 < 2 * ceil_div(n, 128) * 128
+               ? launch_shallow_with<256, 32>(p, queue)
+               : launch_shallow_with<64, 128>(p, queue);
 }

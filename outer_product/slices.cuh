@@ -10,7 +10,18 @@
 struct Slices {
     int count, length;
     float *sums = nullptr; // an m x n matrix for each slice; null if the first kernel finishes C
+    const unsigned *only_if = nullptr; // if given, the kernel before decides whether these run
 
+    Launch launch(dim3 grid, dim3 block, size_t shared_bytes) const {
+        return {grid, block, shared_bytes, only_if != nullptr, cluster()};
+    }
+    // The first kernel starts with this, and ends at once if it returns false.
+    __device__ bool begin() const {
+        if (sums) let_next_kernel_start();
+        if (USUALLY(!only_if)) return true;
+        wait_for_previous_kernel();
+        return *only_if != 0;
+    }
     // How many blocks add up their slices among themselves (fused_store.cuh).
     __host__ __device__ int cluster() const { return sums ? 1 : count; }
     __device__ Output output(const Product &p) const {
@@ -27,11 +38,11 @@ static inline Slices cut_into_slices(int k, int64_t wanted, int step) {
     return {(int)ceil_div(k, length), (int)std::min<int64_t>(length, k)};
 }
 
-// The same, with memory for their sums. Without it, there is one slice.
-static inline Slices reserve_slices(const Product &p, int64_t wanted, int step, Queue &queue) {
-    Slices slices = cut_into_slices(p.k, wanted, step);
-    if (slices.count == 1 || !queue.reserve(sizeof(float) * slices.count * p.a.lines * p.b.lines))
-        return {1, p.k};
+// The same slices, with memory for their sums if they have none yet. Without it, there is one
+// slice.
+static inline Slices with_memory(Slices slices, const Product &p, Queue &queue) {
+    if (slices.count == 1 || slices.sums) return slices;
+    if (!queue.reserve(sizeof(float) * slices.count * p.a.lines * p.b.lines)) return {1, p.k};
     slices.sums = (float *)queue.scratch;
     return slices;
 }
@@ -45,6 +56,7 @@ static __global__ void join_slices_kernel(Product p, Slices slices) {
     const int64_t m = p.a.lines, n = p.b.lines, i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
     float *to = p.c.col_stride == 1 ? p.c.at(i / n, i % n) : p.c.at(i % m, i / m);
     wait_for_previous_kernel();
+    if (slices.only_if && *slices.only_if == 0) return;
     double sum = 0;
     if (i < m * n)
 #pragma unroll 8

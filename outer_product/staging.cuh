@@ -3,11 +3,13 @@
 #pragma once
 
 #include "product.cuh"
+#include "tiling.cuh"
 
 #include <cuda_pipeline.h>
 
-// Starts to copy PIECE floats or, if they lie past the operand's edge, to write zeros.
-template <int PIECE>
+// Starts to copy PIECE floats or, if they lie past the operand's edge, to write zeros. Only a piece
+// of four can go round the L1 cache.
+template <int PIECE, bool THROUGH_L1 = true>
 static __device__ __forceinline__ void copy_async(float *to, const float *from, bool exists) {
 #if __CUDA_ARCH__ >= 800 // cuda_pipeline.h would need a branch for the zeros
 #define COPY(instruction, bytes)                                                                   \
@@ -16,22 +18,14 @@ static __device__ __forceinline__ void copy_async(float *to, const float *from, 
                  "l"(from), "r"((int)exists)                                                       \
                  : "memory")
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look inside assembly
-    if (PIECE == 4) COPY("cp.async.cg.shared.global.L2::128B", "16");
-    else COPY("cp.async.ca.shared.global.L2::128B", "4");
+    if (PIECE == 1) COPY("cp.async.ca.shared.global.L2::128B", "4");
+    else if (THROUGH_L1) COPY("cp.async.ca.shared.global.L2::128B", "16");
+    else COPY("cp.async.cg.shared.global.L2::128B", "16");
 #undef COPY
 #else
     if (exists) __pipeline_memcpy_async(to, from, PIECE * sizeof(float));
     else *(Floats<PIECE> *)to = {};
 #endif
-}
-
-// Returns its argument, in a way that the compiler cannot see through. Otherwise it would work out
-// every multiple of a stride before the loop, and run out of registers.
-static __device__ __forceinline__ int hidden(int value) {
-#ifndef NO_GPU
-    asm volatile("" : "+r"(value));
-#endif
-    return value;
 }
 
 // A thread's share of the copying: a piece at one place in every few rows of the tile.
@@ -44,11 +38,10 @@ struct Share {
 };
 
 // LINES x DEPTH values, which THREADS threads copy. ALONG_K says that k is the contiguous
-// dimension. A warp reads WARP_LINES of the lines, and its lanes form 8 groups that share them out.
+// dimension. A warp reads WARP_LINES of the lines.
 template <int LINES, int DEPTH, int WARP_LINES, int THREADS, bool ALONG_K>
-struct StagedTile {
-    static constexpr int RUN =
-        WARP_LINES < 32 ? WARP_LINES / 8 : 4; // neighbouring lines of a group
+struct StagedTile : Groups<WARP_LINES> {
+    using Groups<WARP_LINES>::RUN, Groups<WARP_LINES>::line_of;
     static constexpr int WIDTH = ALONG_K ? DEPTH : LINES, HEIGHT = ALONG_K ? LINES : DEPTH;
     static_assert(THREADS % WIDTH == 0 && DEPTH % 32 == 0);
 
@@ -59,33 +52,28 @@ struct StagedTile {
     alignas(16) float values[start(HEIGHT)];
 
     // For the tiles that start at `line`, from k = `first` on. A line has `k` values in all.
-    static __device__ Share share(const Operand &operand, int64_t line, int64_t first, int k) {
+    static __device__ Share share(const Operand &operand, int line, int first, int k) {
         const int stride = (int)(ALONG_K ? operand.line_stride : operand.k_stride);
         const bool aligned = fits_16_bytes(operand.values, stride, ALONG_K ? k : operand.lines);
         const unsigned own = threadIdx.x * (aligned ? 4 : 1), y = own / WIDTH, x = own % WIDTH;
-        line += ALONG_K ? y : x;
-        const int p = (int)(ALONG_K ? x : y);
-        return {operand.at(line, first + p),
+        const unsigned row = (ALONG_K ? line : first) + y, col = (ALONG_K ? first : line) + x;
+        return {operand.values + (uint64_t)row * (unsigned)stride + col,
                 stride,
-                (int)(operand.lines - line),
-                p,
+                operand.lines - line - (int)(ALONG_K ? y : x),
+                (int)(ALONG_K ? x : y),
                 start(y) + x,
                 aligned};
     }
 
     // Starts to copy the next tile. Its lines end after `depth` values.
+    template <bool THROUGH_L1>
     __device__ __forceinline__ void fetch(Share &s, int depth) {
         const int along = depth - s.first;
         const int rows = ALONG_K ? (along > 0 ? s.lines : 0) : (s.lines > 0 ? along : 0);
         const int stride = hidden(s.stride);
-        if (USUALLY(s.aligned)) fetch_pieces<4>(s, stride, rows);
-        else fetch_pieces<1>(s, stride, rows);
+        if (USUALLY(s.aligned)) fetch_pieces<4, THROUGH_L1>(s, stride, rows);
+        else fetch_pieces<1, THROUGH_L1>(s, stride, rows);
         s.next += ALONG_K ? DEPTH : (int64_t)DEPTH * stride;
-    }
-
-    // The i-th line of a group, counted from the warp's first.
-    static __device__ unsigned line_of(unsigned group, unsigned i) {
-        return i / RUN * (8 * RUN) + group * RUN + i % RUN;
     }
 
     // Reads 4 values, from k = p on, of each of a group's first COUNT lines.
@@ -110,14 +98,14 @@ struct StagedTile {
     }
 
   private:
-    template <int PIECE>
+    template <int PIECE, bool THROUGH_L1>
     __device__ __forceinline__ void fetch_pieces(const Share &s, int stride, int rows) {
         constexpr int DOWN =
             PIECE * THREADS / WIDTH; // the rows that a piece from each thread fills
         static_assert(HEIGHT % DOWN == 0);
 #pragma unroll
         for (int row = 0; row < HEIGHT; row += DOWN)
-            copy_async<PIECE>(&values[s.offset + start(row)], s.next + (int64_t)stride * row,
-                              row < rows);
+            copy_async<PIECE, THROUGH_L1>(&values[s.offset + start(row)],
+                                          s.next + (int64_t)stride * row, row < rows);
     }
 };

@@ -261,11 +261,7 @@ static inline void tensor(const float *A, const float *B, float *C, int m, int k
 
     Queue queue = {this_card(), nullptr, scratch_memory<char>};
     Split s = plan_tensor(A, B, m, k, n);
-    Scratch needed;
-    place_split(s, needed, sizeof(half));
-    queue.reserve(needed.used);
-    Scratch scratch = {queue.scratch};
-    place_split(s, scratch, sizeof(half));
+    reserve_parts(queue, [&](Scratch &scratch) { place_split(s, scratch, sizeof(half)); });
 
     constexpr int DECIDE_THREADS = 256, SHARED = sizeof(TensorMemory);
     unsigned *too_wide = s.counters;

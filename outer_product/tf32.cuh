@@ -5,28 +5,54 @@
 #include "../common/basics.h"
 
 #include <limits.h>
+#include <math.h>
 
+// The largest and the smallest size among some values, leaving out zeros and NaN.
+struct Extremes {
+    float largest = 0;
+    unsigned smallest = UINT_MAX; // twice its bits, less one: that drops the sign, and wraps a zero
+
+    __device__ void include(float x) {
+        largest = fmaxf(largest, fabsf(x));
+        smallest = min(smallest, 2 * __float_as_uint(x) - 1);
+    }
+    __device__ bool any_below(float size) const { return smallest < 2 * __float_as_uint(size) - 1; }
+};
+
+// A float as two TF32 numbers. The tensor cores ignore any bits that TF32 has no room for.
+struct Parts {
+    float hi, lo;
+};
+
+// The quick split takes three instructions: x QUICK_SCALE = hi + lo. The scale makes every part a
+// normal number, even for a subnormal x. From QUICK_LIMIT on, a sum of products could overflow.
+constexpr float QUICK_SCALE = 0x1p23f, QUICK_LIMIT = 0x1p38f;
+constexpr float QUICK_UNSCALE = 1 / (QUICK_SCALE * QUICK_SCALE);
+
+// Adding 2^13 x to x rounds away its low 13 bits, and taking it off again is exact (Veltkamp).
+static inline __device__ Parts split_quickly(float x) {
+    constexpr float SHIFT = 0x1p13f;
+    const float hi = fmaf(x, -SHIFT * QUICK_SCALE, x * ((SHIFT + 1) * QUICK_SCALE));
+    return {hi, fmaf(x, QUICK_SCALE, -hi)};
+}
+
+// The wide split takes any value but a subnormal one: x = hi + lo / WIDE_LO_SCALE. The scale keeps
+// the bits of lo when x is near FLT_MIN. Any more, and a cross term could overflow before hi·hi.
+constexpr float WIDE_LO_SCALE = 1024;
 constexpr unsigned TF32_BITS = 0xffffe000, TF32_HALF_STEP = 0x1000;
 
-// The nearest TF32, for a finite x that is not next to FLT_MAX.
 static inline __device__ float nearest_tf32(float x) {
     return __uint_as_float((__float_as_uint(x) + TF32_HALF_STEP) & TF32_BITS);
 }
 
-// Tells whether some floats all split exactly into two TF32 values that are safe to multiply. Below
-// 2^-103, lo would be subnormal and lose bits. Above 2^61, a sum of products could overflow.
-struct RangeCheck {
-    unsigned smallest = UINT_MAX; // twice its bits, less one: that drops the sign, and wraps a zero
-    float squares = 0;            // cheaper than a maximum, and Inf and NaN show in it too
-
-    __device__ void include(float x) {
-        smallest = min(smallest, 2 * __float_as_uint(x) - 1);
-        squares += x * x;
-    }
-    __device__ bool passed() const {
-        return smallest >= 2 * __float_as_uint(0x1p-103f) - 1 && squares < 0x1p122f;
-    }
-};
+// Inf and NaN go into hi, so that hi·hi meets them just as a float product would. Their lo is NaN.
+static inline __device__ Parts split_wide(float x) {
+    constexpr float LARGEST_TF32 = 0x1.ffcp127f; // above this, rounding up could overflow
+    const bool may_round = fabsf(x) <= LARGEST_TF32;
+    const float cut_short = isnan(x) ? NAN : __uint_as_float(__float_as_uint(x) & TF32_BITS);
+    const float hi = may_round ? nearest_tf32(x) : cut_short, lo = (x - hi) * WIDE_LO_SCALE;
+    return {hi, may_round ? nearest_tf32(lo) : lo};
+}
 
 // d += ab by a warp, where a is 16 x 8 and b is 8 x 8. Lane 4g + t holds these elements:
 //

@@ -1,151 +1,122 @@
-// The part of `tuned` for a C of only a few columns. Each value of A is then used only a few times,
-// so this is a matrix-vector product: memory is the limit, and tiles would only get in the way.
+// The part of `tuned` for a C of one column, or of very few outputs. Each value is then used only
+// once or a few times, so memory is the limit, and tiles would only get in the way.
 //
-// A thread takes a few rows, and every few k. Neighbouring threads go along whichever dimension
-// of A is contiguous, so that their loads coalesce.
+// This is `element`, except that several threads share out the k of each output. Neighbouring
+// threads go along whichever dimension of A is contiguous, so that their loads coalesce.
 #pragma once
 
 #include "slices.cuh"
 
-constexpr int THIN_THREADS = 256, THIN_COLS = 4;
-constexpr int THIN_ROWS = 2, THIN_TERMS = 8; // what a thread loads of A in one round
+constexpr int THIN_TERMS = 16; // what a thread loads of each operand in one round
+constexpr int THIN_MOST_THREADS = 1024;
+constexpr int FEW_LINES = 4; // a C with no more rows and columns than this has very few outputs
 
-// How a block's threads are spread over the rows and over k. Both counts are powers of two.
-struct ThinBlock {
-    unsigned down, deep;
-    bool along_k;
-};
-
-static inline __device__ int log2_of(unsigned power_of_two) {
-    return 31 - __clz((int)power_of_two);
-}
-
-// Asking for only two blocks on an SM leaves the compiler registers for all of a round's loads.
-template <int COLS, typename Sum>
-static __global__ void __launch_bounds__(THIN_THREADS, 2)
-    thin_kernel(Product p, Slices slices, ThinBlock block) {
-    constexpr int ROWS = THIN_ROWS, TERMS = THIN_TERMS;
+// Along k, threadIdx.x shares out k and threadIdx.y picks the output. Otherwise they change places.
+template <typename Term>
+static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
+    thin_kernel(Product p, Slices slices, bool along_k) {
     let_next_kernel_start();
-    const unsigned fast = block.along_k ? block.deep : block.down;
-    const unsigned along = threadIdx.x & (fast - 1), other = threadIdx.x >> log2_of(fast);
-    const unsigned y = block.along_k ? other : along, z = block.along_k ? along : other;
-    const int64_t row = (int64_t)blockIdx.x * ROWS * block.down + y;
-    const int64_t first = (int64_t)blockIdx.y * slices.length;
-    const int rows = (int)(p.a.lines - row), cols = p.b.lines, deep = (int)block.deep;
+    const unsigned deep = along_k ? blockDim.x : blockDim.y,
+                   z = along_k ? threadIdx.x : threadIdx.y;
+    const unsigned down = along_k ? blockDim.y : blockDim.x,
+                   y = along_k ? threadIdx.y : threadIdx.x;
+    const unsigned output = blockIdx.x * down + y, cols = p.b.lines;
+    const unsigned row = cols == 1 ? output : output / cols, col = output - row * cols;
+    const bool exists = row < (unsigned)p.a.lines;
+    const int first = (int)blockIdx.y * slices.length, length = min(slices.length, p.k - first);
+    const float *of_a = p.a.at(row, (int64_t)first + z), *of_b = p.b.at(col, (int64_t)first + z);
+    const int64_t next_a = deep * p.a.k_stride, next_b = deep * p.b.k_stride;
 
-    // A row or column past C's edge repeats the last one, which spares the loop any guard for it.
-    const float *of_a[ROWS], *of_b[COLS];
-    for (int i = 0; i < ROWS; ++i)
-        of_a[i] = p.a.at(min(row + i * block.down, (int64_t)p.a.lines - 1), first + z);
-    for (int j = 0; j < COLS; ++j) of_b[j] = p.b.at(min(j, cols - 1), first + z);
-
-    Sum sums[ROWS][COLS] = {};
+    double total = 0; // short sums in a long total lose less than one long sum
     const auto add_terms = [&](int count) {
-        const int64_t next_a = deep * p.a.k_stride, next_b = deep * p.b.k_stride;
-        float a[TERMS][ROWS], b[TERMS][COLS]; // all the loads go out before any is used
+        float a[THIN_TERMS], b[THIN_TERMS]; // all the loads go out before any is used
 #pragma unroll
-        for (int q = 0; q < TERMS; ++q) {
-            for (int i = 0; i < ROWS; of_a[i++] += next_a) a[q][i] = q < count ? __ldg(of_a[i]) : 0;
-            for (int j = 0; j < COLS; of_b[j++] += next_b) b[q][j] = q < count ? __ldg(of_b[j]) : 0;
+        for (int q = 0; q < THIN_TERMS; ++q, of_a += next_a, of_b += next_b) {
+            a[q] = q < count ? __ldg(of_a) : 0;
+            b[q] = q < count ? __ldg(of_b) : 0;
         }
+        Term sum = 0;
 #pragma unroll
-        for (int i = 0; i < ROWS; ++i)
-            for (int j = 0; j < COLS; ++j) {
-                Sum sum = 0; // short sums lose less than one long one
-                for (int q = 0; q < TERMS; ++q) sum += (Sum)a[q][i] * (Sum)b[q][j];
-                sums[i][j] += sum;
-            }
+        for (int q = 0; q < THIN_TERMS; ++q) sum += (Term)a[q] * (Term)b[q];
+        total += sum;
     };
-    const int length = min(slices.length, (int)(p.k - first));
-    int left =
-        (int)z < length ? ((length - (int)z - 1) >> log2_of(deep)) + 1 : 0; // this thread's terms
+    const int log2_deep = 31 - __clz((int)deep);
+    int terms = exists ? (int)((length + (deep - 1 - z)) >> log2_deep) : 0; // this thread's
 #pragma unroll 1
-    for (; left >= TERMS; left -= TERMS) add_terms(TERMS);
-    if (left > 0) add_terms(left);
+    for (; terms >= THIN_TERMS; terms -= THIN_TERMS) add_terms(THIN_TERMS);
+    if (terms > 0) add_terms(terms);
 
     // The threads that shared out k add up their sums: by shuffles within a warp, and then through
     // shared memory. Their thread numbers are `apart` from each other.
-    __shared__ Sum of_thread[ROWS * COLS][THIN_THREADS];
-    const unsigned apart = block.along_k ? 1 : block.down, span = apart * block.deep;
+    __shared__ Term of_thread[THIN_MOST_THREADS];
+    Term sum = (Term)total;
+    const unsigned apart = along_k ? 1 : down, span = apart * deep, next_warp = max(apart, 32U);
+    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
     for (unsigned gap = apart; gap < min(span, 32U); gap *= 2)
-#pragma unroll
-        for (int e = 0; e < ROWS * COLS; ++e)
-            sums[e / COLS][e % COLS] += __shfl_xor_sync(0xffffffff, sums[e / COLS][e % COLS], gap);
-    const unsigned next_warp = max(apart, 32U);
+        sum += __shfl_xor_sync(0xffffffff, sum, gap);
     if (next_warp < span) {
-#pragma unroll
-        for (int e = 0; e < ROWS * COLS; ++e) of_thread[e][threadIdx.x] = sums[e / COLS][e % COLS];
+        of_thread[thread] = sum;
         __syncthreads();
     }
-    if (z != 0) return;
-    for (unsigned gap = next_warp; gap < span; gap += next_warp)
-#pragma unroll
-        for (int e = 0; e < ROWS * COLS; ++e)
-            sums[e / COLS][e % COLS] += of_thread[e][threadIdx.x + gap];
-
+    if (z != 0 || !exists) return;
+#pragma unroll 8
+    for (unsigned gap = next_warp; gap < span; gap += next_warp) sum += of_thread[thread + gap];
     const Output c = slices.output(p);
-#pragma unroll
-    for (int i = 0; i < ROWS; ++i)
-#pragma unroll
-        for (int j = 0; j < COLS; ++j)
-            if (i * (int)block.down < rows && j < cols)
-                c.store(c.at(row + i * block.down, j), (float)sums[i][j]);
+    c.store(c.at(row, col), (float)sum);
 }
 
-static inline int power_of_two_from(int64_t least, int most) {
-    int power = 1;
-    while (power < least && power < most) power *= 2;
-    return power;
+// How a block's threads are spread over the outputs and over k. Both counts are powers of two.
+struct ThinPlan {
+    int down, deep;
+    bool sliced;
+};
+
+// Enough threads to keep the memory busy, since each has a round of loads in flight.
+constexpr int THIN_THREADS_PER_SM = 512;
+constexpr int ROUNDS_WITHOUT_SLICES = 3; // a second launch takes about as long
+
+// Two warps or more go along each row, if it gives them a round. Only a few long rows need slices.
+static inline ThinPlan plan_along_k(int outputs, int64_t rounds, int sms) {
+    constexpr int SMALLEST_BLOCK = 128, LARGEST_BLOCK = 512;
+    const int64_t wanted = std::max<int64_t>(64, ceil_div(THIN_THREADS_PER_SM * sms, outputs));
+    const int deep = power_of_two_from(std::min(wanted, rounds), LARGEST_BLOCK);
+    if (outputs < sms / 2 && rounds > ROUNDS_WITHOUT_SLICES * deep)
+        return {1, SMALLEST_BLOCK, true};
+    return {std::max(1, SMALLEST_BLOCK / deep), deep, false};
 }
 
-constexpr int ROUNDS_WITHOUT_SLICES = 4; // a second launch takes about as long
-
-// How many of a block's threads share out k. `rows` and `rounds` are how many threads the rows can
-// occupy, and how many rounds of loads all of k would take one thread.
-static inline int threads_along_k(int64_t rows, int64_t rounds, int64_t wanted_threads,
-                                  bool along_k) {
-    const int64_t to_fill_card = std::min(ceil_div(wanted_threads, rows), rounds);
-    // Past 32, a warp that goes down the columns uses only part of each sector. In a small matrix
-    // that costs less than a second launch would.
-    constexpr int64_t SMALL = (1 << 20) / (THIN_ROWS * THIN_TERMS);
-    const int most_deep =
-        rows * rounds > SMALL ? 32 : std::max(32, power_of_two_from(ceil_div(rounds, 3), 128));
-    int deep = 0;
-    if (along_k) // a whole warp goes along a row, if the row is long enough
-        deep =
-            power_of_two_from(std::max(to_fill_card, std::min<int64_t>(32, rounds)), THIN_THREADS);
-    else if (rounds <= ROUNDS_WITHOUT_SLICES * most_deep) // not worth a second launch
-        deep = power_of_two_from(to_fill_card, most_deep);
-    else // slices will fill the card, so whole warps can go down the columns
-        deep = power_of_two_from(to_fill_card, 4);
-    const int spare = THIN_THREADS / power_of_two_from(rows, THIN_THREADS);
-    return rounds > deep ? std::max(deep, spare) : deep;
+// Each SM gets a block, which is at most a warp wide. A much narrower one wastes part of each
+// cache line. In a long sum that costs more than slices, which can fill the card with wide blocks.
+static inline ThinPlan plan_across_k(int outputs, int64_t rounds, int sms) {
+    constexpr int SMALLEST_BLOCK = 256, DEEPEST = 128, WIDE_ENOUGH = 16;
+    const int width = power_of_two_from(ceil_div(outputs, sms), 32);
+    const int deep =
+        power_of_two_from(std::min(ceil_div(THIN_THREADS_PER_SM * sms, outputs), rounds),
+                          std::min(DEEPEST, THIN_MOST_THREADS / width));
+    if (width >= WIDE_ENOUGH || rounds <= ROUNDS_WITHOUT_SLICES * deep)
+        return {std::max(width, SMALLEST_BLOCK / deep), deep, false};
+    const int down = power_of_two_from(outputs, 32);
+    return {down, SMALLEST_BLOCK / down, true};
 }
 
-template <int COLS, typename Sum>
-static cudaError_t launch_thin_with(const Product &p, Queue &queue) {
-    // Enough threads to keep the memory busy, each with 16 loads of A in flight.
-    constexpr int THREADS_PER_SM = 512;
-    const bool along_k = p.a.k_stride == 1;
-    const int64_t rows = ceil_div(p.a.lines, THIN_ROWS), rounds = ceil_div(p.k, THIN_TERMS);
-    const int64_t threads = (int64_t)THREADS_PER_SM * queue.card.sms;
-    const int deep = threads_along_k(rows, rounds, threads, along_k);
-    const ThinBlock block = {(unsigned)(THIN_THREADS / deep), (unsigned)deep, along_k};
-    const unsigned blocks = ceil_div(rows, block.down);
-    const int64_t wanted = rounds <= ROUNDS_WITHOUT_SLICES * deep
-                               ? 1
-                               : std::min(threads / THIN_THREADS / blocks, rounds / deep);
-    const Slices slices = reserve_slices(p, wanted, THIN_TERMS * deep, queue);
-    const cudaError_t status = launch(thin_kernel<COLS, Sum>, queue,
-                                      {dim3(blocks, slices.count), THIN_THREADS}, p, slices, block);
-    return status == cudaSuccess ? join_slices(p, slices, queue) : status;
+static inline bool is_thin(int m, int n) {
+    return std::min(m, n) == 1 || std::max(m, n) <= FEW_LINES;
 }
 
-// C must be tall, and at most THIN_COLS wide. Where double is fast, a single column is summed in it
-// at no cost. That matters for a dot product, whose one output may be what is left of much larger
-// terms.
+// C must be tall. One of a few outputs may be what is left of much larger terms, and no others
+// average out its error. So those are multiplied in double, on a card where that costs nothing.
 static inline cudaError_t launch_thin(const Product &p, Queue &queue) {
-    if (p.b.lines > 1) return launch_thin_with<THIN_COLS, float>(p, queue);
-    return queue.card.data_centre ? launch_thin_with<1, double>(p, queue)
-                                  : launch_thin_with<1, float>(p, queue);
+    const int outputs = p.a.lines * p.b.lines, sms = queue.card.sms;
+    const bool along_k = p.a.k_stride == 1 && p.b.lines == 1;
+    const int64_t rounds = ceil_div(p.k, THIN_TERMS);
+    const auto [down, deep, sliced] =
+        (along_k ? plan_along_k : plan_across_k)(outputs, rounds, sms);
+    const int64_t blocks = ceil_div(outputs, down);
+    const int64_t wanted = sliced ? 2 * THIN_THREADS_PER_SM * sms / (blocks * down * deep) : 1;
+    const Slices slices = with_memory(cut_into_slices(p.k, wanted, THIN_TERMS * deep), p, queue);
+    const bool in_double = p.a.lines <= FEW_LINES && queue.card.data_centre;
+    const Launch how = {dim3(blocks, slices.count), along_k ? dim3(deep, down) : dim3(down, deep)};
+    const cudaError_t status = launch(in_double ? thin_kernel<double> : thin_kernel<float>, queue,
+                                      how, p, slices, along_k);
+    return status == cudaSuccess ? join_slices(p, slices, queue) : status;
 }

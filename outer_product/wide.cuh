@@ -1,8 +1,8 @@
 // What `hopper` does with data that is too wide for halves. Its blocks see that in the findings of
 // the pre-pass, with no help from the host, and write the planes again before they multiply.
 //
-// TF32 has float's range, so it needs no scaling and has no outliers. It runs at half the rate of
-// halves. Its lo is still scaled up, to keep its bits when a value is near FLT_MIN.
+// TF32 has float's range, so the wide split (tf32.cuh) needs no scale for each line, and has no
+// outliers. It runs at half the rate of halves.
 //
 // One case is left. A subnormal value has too few bits in hi for lo·lo to be left out. The error is
 // below FLT_MIN unless a large value multiplies it. So where one operand has subnormals and the
@@ -14,8 +14,7 @@
 
 enum Format { HALVES, TF32, FLOATS };
 
-constexpr int WIDE_CHUNK = 4;         // the values in 16 bytes
-constexpr float TF32_LO_SCALE = 1024; // any more, and a cross term could overflow before hi·hi
+constexpr int WIDE_CHUNK = 4; // the values in 16 bytes
 
 static inline __device__ Format choose_format(unsigned found) {
     if (!(found & TOO_WIDE)) return HALVES;
@@ -29,23 +28,9 @@ static inline __device__ Planes widened(Planes p) {
     return p;
 }
 
-// Above this, both parts are cut short, since rounding up could overflow.
-constexpr float LARGEST_TF32 = 0x1.ffcp127f;
-
-// Inf and NaN go into hi, so that hi·hi meets them just as a float product would.
-static inline __device__ float high_part(float x) {
-    if (fabsf(x) <= LARGEST_TF32) return nearest_tf32(x);
-    return isnan(x) ? NAN : __uint_as_float(__float_as_uint(x) & TF32_BITS);
-}
-
-static inline __device__ float low_part(float x, float hi) {
-    const float lo = (x - hi) * TF32_LO_SCALE;
-    return fabsf(x) <= LARGEST_TF32 ? nearest_tf32(lo) : lo;
-}
-
 // The lo of Inf or NaN is a NaN, so the cross terms count only where hi·hi is finite.
 static inline __device__ float join_tf32_sums(float high, float cross) {
-    return isfinite(high) ? high + cross * (1 / TF32_LO_SCALE) : high;
+    return isfinite(high) ? high + cross * (1 / WIDE_LO_SCALE) : high;
 }
 
 static __device__ __forceinline__ void store_wide(const Planes &p, unsigned line, int chunk,
@@ -54,8 +39,9 @@ static __device__ __forceinline__ void store_wide(const Planes &p, unsigned line
     for (int i = 0; i < CHUNK; i += WIDE_CHUNK) {
         float hi[WIDE_CHUNK], lo[WIDE_CHUNK];
         for (int q = 0; q < WIDE_CHUNK; ++q) {
-            hi[q] = format == FLOATS ? c.x[i + q] : high_part(c.x[i + q]);
-            lo[q] = low_part(c.x[i + q], hi[q]);
+            const Parts parts = split_wide(c.x[i + q]);
+            hi[q] = format == FLOATS ? c.x[i + q] : parts.hi;
+            lo[q] = parts.lo;
         }
         float4 *to = (float4 *)widened(p).at(line / p.height, 2 * chunk + i / WIDE_CHUNK);
         to[line % p.height] = make_float4(hi[0], hi[1], hi[2], hi[3]);
@@ -67,16 +53,20 @@ static __device__ __forceinline__ void store_wide(const Planes &p, unsigned line
 static __device__ __forceinline__ void rewrite_part(const Planes &p, int k, unsigned part,
                                                     Format format) {
     constexpr int HELD = 4;
-    const unsigned warps = blockDim.x / 32, along = p.chunks / HELD;
+    const unsigned warps = blockDim.x / 32, lane = threadIdx.x % 32, along = p.chunks / HELD;
+    const bool along_k = p.source.k_stride == 1; // neighbouring lanes load neighbouring values
+    const int next_line = along_k ? 32 / HELD : 0, next_chunk = along_k ? 0 : 1;
     const int64_t pieces = p.padded_lines() / 32 * along;
     for (int64_t i = part * warps + threadIdx.x / 32; i < pieces; i += gridDim.x * warps) {
-        const unsigned line = i / along * 32 + threadIdx.x % 32;
-        const int first = (int)(i % along) * HELD;
+        const unsigned line = i / along * 32 + (along_k ? lane / HELD : lane);
+        const int first = (int)(i % along * HELD + (along_k ? lane % HELD : 0));
         Chunk held[HELD];
 #pragma unroll
-        for (int c = 0; c < HELD; ++c) held[c] = load_chunk(p.source, line, first + c, k);
+        for (int c = 0; c < HELD; ++c)
+            held[c] = load_chunk(p.source, line + c * next_line, first + c * next_chunk, k);
 #pragma unroll
-        for (int c = 0; c < HELD; ++c) store_wide(p, line, first + c, held[c], format);
+        for (int c = 0; c < HELD; ++c)
+            store_wide(p, line + c * next_line, first + c * next_chunk, held[c], format);
     }
 }
 
