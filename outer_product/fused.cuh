@@ -49,7 +49,7 @@ static inline const char *why_no_fused() {
 // The rung that does the work on this shape, if it is another. With only a few outputs, a tile
 // would be nearly empty, and no other outputs would average out an unlucky one's error.
 static inline const char *fused_done_by(int m, int /*k*/, int n) {
-    return std::max(m, n) <= FEW_LINES ? "tuned" : nullptr;
+    return (int64_t)m * n <= FEW_OUTPUTS ? "tuned" : nullptr;
 }
 
 static inline void fused(const float *A, const float *B, float *C, int m, int k, int n) {

@@ -60,10 +60,39 @@ struct DirectTile : Groups<WARP_LINES> {
     }
 };
 
+// A warp's values of one operand, where it has loaded them. In each step, lane 4g + t holds those
+// of group g from k = 4t on. The other lanes read them by shuffles.
+template <int LINES, int TERMS>
+struct InRegisters {
+    static_assert(TERMS == 4 || TERMS == 8);
+    const float (&held)[LINES][TERMS];
+
+    __device__ __forceinline__ void read(float (&x)[LINES][4], unsigned /*warp_first*/,
+                                         unsigned group, unsigned p) const {
+#pragma unroll
+        for (int i = 0; i < LINES; ++i)
+            for (int q = 0; q < 4; ++q) {
+                const float own = p < FUSED_STEP ? held[i][q] : held[i][TERMS - 4 + q];
+                x[i][q] = __shfl_sync(0xffffffff, own, (int)(4 * group + p / 4 % 4));
+            }
+    }
+};
+
+// For a card whose tensor cores cannot pay.
+template <typename T, int STEPS>
+static __device__ __forceinline__ void
+multiply_by_shuffles(typename T::Sums &sums, const LaneValues<T, STEPS> &x, LanePlace at) {
+    const struct {
+        InRegisters<T::WARP_ROWS / 8, 4 * STEPS> a;
+        InRegisters<T::WARP_COLS / 8, 4 * STEPS> b;
+    } stage = {{x.a}, {x.b}};
+    add_short_sum(sums, stage, at, 0, T::WARP_DEPTH);
+}
+
 template <typename T, bool A_ALONG_K, bool B_ALONG_K>
 static __global__ void __launch_bounds__(T::THREADS, T::BLOCKS_PER_SM)
     direct_kernel(Product p, Slices slices, bool tensor_cores) {
-    extern __shared__ __align__(128) char fused_memory[];
+    extern __shared__ __align__(128) char direct_memory[];
     if (!slices.begin()) return;
     const int top = (int)blockIdx.x * T::ROWS, left = (int)blockIdx.z * T::COLS;
     const int first = (int)blockIdx.y * slices.length, length = min(slices.length, p.k - first);
@@ -82,9 +111,9 @@ static __global__ void __launch_bounds__(T::THREADS, T::BLOCKS_PER_SM)
         if (q + T::DEPTH < (unsigned)length) next = Values(tiles, at, (int)q + T::DEPTH);
         const int end = (int)min(q + T::WARP_DEPTH, (unsigned)length);
         if (USUALLY(tensor_cores)) multiply_steps(sums, now, tiles, at, (int)q, end);
-        else multiply_on_cuda_cores<true>(sums, tiles, at, (int)q, end);
+        else multiply_by_shuffles(sums, now, at);
     }
-    store_tile<T>(sums, at, fused_memory, p, slices, top, left);
+    store_tile<T>(sums, at, direct_memory, p, slices, top, left);
 }
 
 template <typename T, bool A_ALONG_K, bool B_ALONG_K>

@@ -16,7 +16,7 @@ struct TilingCosts {
 // share out k, so that a small C still has work for many.
 template <typename Visit>
 static void for_each_tiling([[maybe_unused]] const Card &card, Visit visit) {
-    visit(Tiling<DIRECT, 16, 8, 256, Warps<1, 1, 8>, 80>(), TilingCosts{0.36, 0.34});
+    visit(Tiling<DIRECT, 16, 8, 256, Warps<1, 1, 8>>(), TilingCosts{0.36, 0.34});
     visit(Tiling<DIRECT, 64, 8, 32, Warps<2, 1, 2>, 96>(), TilingCosts{0.12, 0.16});
     visit(Tiling<DIRECT, 32, 16, 128, Warps<1, 1, 8>>(), TilingCosts{0.28, 0.55});
     visit(Tiling<DIRECT, 32, 16, 64, Warps<1, 1, 4>>(), TilingCosts{0.13, 0.28});
@@ -85,6 +85,7 @@ static FusedPlan estimate(const Product &p, const Card &card, TilingCosts costs,
 // Tries each tiling with a few slices, and with as many as give every SM a few blocks.
 static inline FusedPlan plan_fused(const Product &p, const Card &card) {
     constexpr int MOST_ADDITIONS = 256; // the rounding error of a sum grows with their number
+    constexpr int LONG_SLICE = 1024;
     FusedPlan best = {0, 0, 0, {}, false, INFINITY};
     for_each_tiling(card, [&](auto tiling, TilingCosts costs) {
         using T = decltype(tiling);
@@ -92,7 +93,8 @@ static inline FusedPlan plan_fused(const Product &p, const Card &card) {
         const int64_t tiles = ceil_div(p.a.lines, T::ROWS) * ceil_div(p.b.lines, T::COLS);
         const int64_t fewest = tiles < card.sms ? ceil_div(p.k, MOST_ADDITIONS * PER_ADDITION) : 1;
         const auto consider = [&](int64_t slices) {
-            if (slices > 1 && slices * tiles > 2 * T::BLOCKS_PER_SM * card.sms) return;
+            const int waves = p.k >= LONG_SLICE * slices ? 8 : 2; // any more gain nothing by slices
+            if (slices > 1 && slices * tiles > waves * T::BLOCKS_PER_SM * card.sms) return;
             const FusedPlan plan = estimate<T>(p, card, costs, std::max(slices, fewest));
             if (plan.microseconds < best.microseconds) best = plan;
         };

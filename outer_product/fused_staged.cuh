@@ -31,14 +31,14 @@ multiply_fused_stage(typename T::Sums &sums, const Stage &stage, LanePlace at, i
         }
         wide = true;
         if (multiply_by_wgmma<T, /*WIDE=*/true, 2>(sums, stage, at, planes)) return;
-        multiply_on_cuda_cores<true>(sums, stage, at, 0, min(depth, T::DEPTH));
+        add_short_sum(sums, stage, at, 0, min(depth, T::DEPTH));
     } else if (USUALLY(tensor_cores)) {
 #pragma unroll
         for (int p = 0; p < T::DEPTH; p += FUSED_STEP)
             if (p < depth)
                 multiply_steps(sums, LaneValues<T, 1>(stage, at, p), stage, at, p, p + FUSED_STEP);
     } else {
-        multiply_on_cuda_cores<false>(sums, stage, at, 0, min(depth, T::DEPTH));
+        multiply_on_cuda_cores(sums, stage, at, 0, min(depth, T::DEPTH));
     }
     __syncthreads();
 }
@@ -47,8 +47,8 @@ template <typename T, bool A_ALONG_K, bool B_ALONG_K>
 static __device__ __forceinline__ void staged_block(const Product &p, const Slices &slices,
                                                     unsigned tiles_across, bool tensor_cores) {
     static_assert(T::WARPS_DEEP == 1);
-    extern __shared__ __align__(128) char fused_memory[];
-    auto *stages = (FusedStage<T, A_ALONG_K, B_ALONG_K> *)(fused_memory + PLANES_BYTES<T>);
+    extern __shared__ __align__(128) char staged_memory[];
+    auto *stages = (FusedStage<T, A_ALONG_K, B_ALONG_K> *)(staged_memory + PLANES_BYTES<T>);
     if (!slices.begin()) return;
     const int top = (int)(blockIdx.x / tiles_across) * T::ROWS;
     const int left = (int)(blockIdx.x % tiles_across) * T::COLS;
@@ -65,7 +65,7 @@ static __device__ __forceinline__ void staged_block(const Product &p, const Slic
         auto &stage = stages[step & 1];
         if (step >= 0)
             multiply_fused_stage<T>(sums, stage, at, length - step * T::DEPTH, tensor_cores, wide,
-                                    (uint4 *)fused_memory);
+                                    (uint4 *)staged_memory);
         if (step + 2 < steps) {
             // Where C is narrow, all blocks read the same few lines of B, and would queue for them
             // at the L2 cache. So B goes through L1, and A leaves it the room.
@@ -75,7 +75,7 @@ static __device__ __forceinline__ void staged_block(const Product &p, const Slic
         __pipeline_commit();
     }
     if (T::ROUTE == STAGED_WGMMA) __syncthreads(); // the planes too must be free, to take the sums
-    store_tile<T>(sums, at, fused_memory, p, slices, top, left);
+    store_tile<T>(sums, at, staged_memory, p, slices, top, left);
 }
 
 // Each tile has one tiling for wgmma and one without. A build needs only one of them.

@@ -60,9 +60,8 @@ static __device__ __forceinline__ void mma_step(float (&d)[4], const unsigned (&
         mma_16x8x8(d, {upper[q], lower[q], upper[q + 1], lower[q + 1]}, {column[q], column[q + 1]});
 }
 
-// Adds the products of k = first to end by float multiply-adds. IN_FOURS adds up four terms before
-// they join the sum, which halves the error of a long one.
-template <bool IN_FOURS, typename Stage, int ROWS, int COLS>
+// Adds the products of k = first to end by float multiply-adds.
+template <typename Stage, int ROWS, int COLS>
 static __device__ __forceinline__ void multiply_on_cuda_cores(float (&sums)[ROWS][2][COLS],
                                                               const Stage &stage, LanePlace at,
                                                               int first, int end) {
@@ -76,13 +75,21 @@ static __device__ __forceinline__ void multiply_on_cuda_cores(float (&sums)[ROWS
 #pragma unroll
             for (int i = 0; i < ROWS; ++i)
 #pragma unroll
-                for (int j = 0; j < COLS; ++j) {
-                    float sum = IN_FOURS ? 0 : sums[i][half][j];
-                    for (int q = 0; q < 4; ++q) sum = fmaf(a[i][q], b[j][q], sum);
-                    sums[i][half][j] = IN_FOURS ? sums[i][half][j] + sum : sum;
-                }
+                for (int j = 0; j < COLS; ++j)
+                    for (int q = 0; q < 4; ++q) sums[i][half][j] += a[i][q] * b[j][q];
         }
     }
+}
+
+// The same, but they make a short sum of their own first, which keeps down the error of a long one.
+template <typename Stage, int ROWS, int COLS>
+static __device__ __forceinline__ void
+add_short_sum(float (&sums)[ROWS][2][COLS], const Stage &stage, LanePlace at, int first, int end) {
+    float own[ROWS][2][COLS] = {};
+    multiply_on_cuda_cores(own, stage, at, first, end);
+#pragma unroll
+    for (int i = 0; i < ROWS; ++i)
+        for (int j = 0; j < 2 * COLS; ++j) sums[i][j % 2][j / 2] += own[i][j % 2][j / 2];
 }
 
 // What a lane multiplies in STEPS steps: four values of each of its lines, in each.
@@ -134,5 +141,5 @@ static __device__ __forceinline__ void multiply_steps(Sums &sums, const LaneValu
 #pragma unroll 1
     for (int p = first; p < end; p += FUSED_STEP)
         if (!multiply_by_mma</*WIDE=*/true>(sums, LaneValues<T, 1>(stage, at, p), FUSED_STEP))
-            multiply_on_cuda_cores<true>(sums, stage, at, p, p + FUSED_STEP);
+            add_short_sum(sums, stage, at, p, p + FUSED_STEP);
 }

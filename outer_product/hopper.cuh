@@ -42,19 +42,24 @@ struct HopperTimes {
     double on_wide_data() const { return total() + 2 * prepass + multiplying; }
 };
 
-static inline HopperTimes estimate(const HopperPlan &plan, const Card &card) {
+static inline HopperTimes estimate(const HopperPlan &plan, const Output &c, const Card &card) {
     constexpr double TO_START = 8.8, PER_MILLION_VALUES = 3.2, TO_JOIN = 3.8;
+    constexpr double IF_UNALIGNED = 1.3, IF_READ_TWICE = 1.35;
     const Split &s = plan.split;
     const bool one_consumer = s.a.height == GROUP_ROWS;
-    const double per_stage = one_consumer ? 0.52 : 0.77, to_store = one_consumer ? 1.8 : 3.5;
+    const double per_stage = one_consumer ? 0.52 : 0.77;
+    const bool aligned = fits_16_bytes(c.values, c.row_stride, s.b.source.lines);
+    const double to_store = (one_consumer ? 1.8 : 3.5) * (aligned ? 1 : IF_UNALIGNED);
     const double values = (double)(s.a.padded_lines() + s.b.padded_lines()) * s.a.chunks * CHUNK;
     const double waves = (double)ceil_div(plan.schedule.whole, card.sms);
     const double chunks = waves * s.a.chunks + (plan.schedule.cut ? plan.schedule.slice_chunks : 0);
-    return {PER_MILLION_VALUES * values / 1e6, per_stage * chunks / STAGE_CHUNKS,
+    const bool read_twice = s.segment_chunks > 2 * SPLIT_ROUND_CHUNKS;
+    return {PER_MILLION_VALUES * (read_twice ? IF_READ_TWICE : 1) * values / 1e6,
+            per_stage * chunks / STAGE_CHUNKS,
             TO_START + waves * to_store + (plan.schedule.cut ? to_store + TO_JOIN : 0)};
 }
 
-// Gives the plan its parts of scratch memory.
+// Gives the plan its parts of scratch memory. The planes need room for TF32, unless it gives up.
 static inline void place_plan(HopperPlan &plan, Scratch &scratch) {
     place_split(plan.split, scratch, plan.split.gives_up ? sizeof(half) : sizeof(float));
     const int64_t tile_size = plan.split.a.height * HOPPER_COLS;

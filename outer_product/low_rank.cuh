@@ -1,6 +1,6 @@
-// The part of `tuned` for a very short k, where C is the sum of a few outer products. Writing C is
-// the limit, and the operands are so small that the cache serves as well as shared memory would.
-// So this is `outer` without its tiles and barriers. The rows of C must be contiguous.
+// The part of `tuned` for a very short k, where C is the sum of a few outer products. The operands
+// are so small that the cache serves as well as shared memory would. So this is `outer` without its
+// tiles and barriers, and it starts sooner. The rows of C must be contiguous.
 #pragma once
 
 #include "card.cuh"
@@ -13,18 +13,16 @@ constexpr int LOW_RANK_THREADS = 128;
 // A thread's rows are blockDim.y apart and its columns blockDim.x, so that its stores coalesce
 // wherever a row of C starts. Lines past C's edge repeat the last, which spares the loads a guard.
 template <int ROWS, int COLS, int TERMS>
-static __global__ void __launch_bounds__(LOW_RANK_THREADS, TERMS <= 2 ? 5 : 4)
+static __global__ void __launch_bounds__(LOW_RANK_THREADS, TERMS <= 8 ? 5 : 4)
     low_rank_kernel(Product p, unsigned tiles_across) {
     const unsigned top = blockIdx.x / tiles_across * ROWS * blockDim.y + threadIdx.y;
     const unsigned left = blockIdx.x % tiles_across * COLS * blockDim.x + threadIdx.x;
-    const unsigned m = p.a.lines, n = p.b.lines;
+    const auto start_of = [](const Operand &from, unsigned line) {
+        return from.values + (uint64_t)min(line, from.lines - 1U) * (unsigned)from.line_stride;
+    };
     const float *of_a[ROWS], *of_b[COLS];
-    for (int i = 0; i < ROWS; ++i)
-        of_a[i] =
-            p.a.values + (uint64_t)min(top + i * blockDim.y, m - 1) * (unsigned)p.a.line_stride;
-    for (int j = 0; j < COLS; ++j)
-        of_b[j] =
-            p.b.values + (uint64_t)min(left + j * blockDim.x, n - 1) * (unsigned)p.b.line_stride;
+    for (int i = 0; i < ROWS; ++i) of_a[i] = start_of(p.a, top + i * blockDim.y);
+    for (int j = 0; j < COLS; ++j) of_b[j] = start_of(p.b, left + j * blockDim.x);
 
     float sums[ROWS][COLS] = {};
 #pragma unroll 1
@@ -43,12 +41,8 @@ static __global__ void __launch_bounds__(LOW_RANK_THREADS, TERMS <= 2 ? 5 : 4)
             for (int i = 0; i < ROWS; ++i)
                 for (int j = 0; j < COLS; ++j) sums[i][j] += a[q][i] * b[q][j];
     }
-    float *to = p.c.at(top, left);
-#pragma unroll
-    for (int i = 0; i < ROWS; ++i, to += blockDim.y * p.c.row_stride)
-        for (int j = 0; j < COLS; ++j)
-            if (top + i * blockDim.y < m && left + j * blockDim.x < n)
-                p.c.store(to + j * blockDim.x, sums[i][j]);
+    const int rows = (int)(p.a.lines - top), cols = (int)(p.b.lines - left);
+    p.c.store_patch(p.c.at(top, left), sums, (int)blockDim.y, (int)blockDim.x, rows, cols);
 }
 
 // A thread takes ROWS x COLS outputs, and loads TERMS of k at a time. A block is a warp wide,

@@ -85,6 +85,7 @@ static inline __device__ unsigned findings_of(Extremes extremes, Outliers outlie
 // to 4096 values. The second pass runs backwards. It starts with the last round, which is still in
 // registers. If the card has the room, the round before that has waited in shared memory.
 constexpr int SPLIT_LINES = 8, SPLIT_HELD = 4, SPLIT_MAX_THREADS = 1024;
+constexpr int SPLIT_ROUND_CHUNKS = SPLIT_MAX_THREADS / SPLIT_LINES * SPLIT_HELD;
 
 static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s, bool keep_round) {
     let_next_kernel_start();

@@ -65,6 +65,21 @@ struct Output {
         // An ordinary store, but one that the compiler cannot split into four.
         __stwb((float4 *)to, make_float4(sums.x[0], sums.x[1], sums.x[2], sums.x[3]));
     }
+    // A thread's sums, which lie `down` rows and `across` columns apart. `rows` and `cols` count
+    // from the first to C's edges. The rows of C must be contiguous.
+    template <int ROWS, int COLS>
+    __device__ __forceinline__ void store_patch(float *first, const float (&sums)[ROWS][COLS],
+                                                int down, int across, int rows, int cols) const {
+        const auto each = [&](auto put) {
+            float *row = first;
+#pragma unroll
+            for (int i = 0; i < ROWS; ++i, row += down * row_stride)
+                for (int j = 0; j < COLS; ++j)
+                    if (i * down < rows && j * across < cols) put(row + j * across, sums[i][j]);
+        };
+        if (USUALLY(beta == 0)) each([&](float *to, float sum) { *to = alpha * sum; });
+        else each([&](float *to, float sum) { store(to, sum); });
+    }
 };
 
 // A block stores a tile of HEIGHT rows, `stride` apart, a float at a time. `width` and `height`

@@ -64,6 +64,7 @@ static __global__ void join_tiles_kernel(Split s, Schedule schedule, Output c) {
     const int64_t tile_size = s.a.height * 32; // in float4
     const float4 *from =
         (const float4 *)schedule.sums + blockIdx.y * tile_size + y * 32 + threadIdx.x;
+    let_next_kernel_start();
     wait_for_previous_kernel();
     if (row >= s.a.source.lines || col >= s.b.source.lines || (s.gives_up && s.counters[0])) return;
     float sums[4] = {};

@@ -9,7 +9,7 @@
 #include <algorithm>
 
 constexpr int SHALLOW_THREADS = 256, SHALLOW_STEP = 16; // the k that a round of copies covers
-constexpr int SHALLOW_ROWS = 8, SHALLOW_COLS = 4;       // a thread's patch
+constexpr int SHALLOW_PATCH = 32;                       // the outputs of a thread
 
 // An operand's values at one k. Padding spreads the values of one line over the banks.
 template <int LINES>
@@ -38,19 +38,20 @@ static __device__ __forceinline__ void stage_shallow(AtOneK<LINES> *tile, const 
     }
 }
 
-template <int ROWS, int COLS>
+// ACROSS threads share a row of the tile. A thread's columns are that far apart, so that its stores
+// coalesce wherever a row of C starts.
+template <int ROWS, int COLS, int ACROSS>
 static __global__ void __launch_bounds__(SHALLOW_THREADS, 4)
     shallow_kernel(Product p, unsigned tiles_across) {
-    constexpr int ACROSS = COLS / SHALLOW_COLS;
-    static_assert(ROWS * COLS == SHALLOW_THREADS * SHALLOW_ROWS * SHALLOW_COLS);
+    constexpr int OWN_COLS = COLS / ACROSS, OWN_ROWS = SHALLOW_PATCH / OWN_COLS;
+    static_assert(ROWS * COLS == SHALLOW_THREADS * SHALLOW_PATCH);
     extern __shared__ __align__(16) float shallow_memory[];
     auto *a = (AtOneK<ROWS> *)shallow_memory;
     auto *b = (AtOneK<COLS> *)(a + p.k);
-    const int y = (int)threadIdx.x / ACROSS * SHALLOW_ROWS,
-              x = (int)threadIdx.x % ACROSS * SHALLOW_COLS;
+    const int y = (int)threadIdx.x / ACROSS * OWN_ROWS, x = (int)threadIdx.x % ACROSS;
     const int64_t top = (int64_t)(blockIdx.x / tiles_across) * ROWS;
     const int64_t left = (int64_t)(blockIdx.x % tiles_across) * COLS;
-    const int rows = (int)(p.a.lines - top), cols = (int)(p.b.lines - left);
+    const int rows = (int)(p.a.lines - top) - y, cols = (int)(p.b.lines - left) - x;
 
 #pragma unroll 1
     for (int first = 0; first < p.k; first += SHALLOW_STEP) {
@@ -60,51 +61,35 @@ static __global__ void __launch_bounds__(SHALLOW_THREADS, 4)
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncthreads();
+    if (rows <= 0 || cols <= 0) return;
 
-    Floats<SHALLOW_COLS> sums[SHALLOW_ROWS] = {};
-    const int depth = y < rows && x < cols ? p.k : 0;
+    float sums[OWN_ROWS][OWN_COLS] = {};
 #pragma unroll 2
-    for (int q = 0; q < depth; ++q) {
-        const auto *of_a = (const Floats<4> *)&a[q][y];
-        const Floats<4> column[] = {of_a[0], of_a[1]}, row = *(const Floats<4> *)&b[q][x];
+    for (int q = 0; q < p.k; ++q)
 #pragma unroll
-        for (int i = 0; i < SHALLOW_ROWS; ++i)
-            for (int j = 0; j < SHALLOW_COLS; ++j)
-                sums[i].x[j] += column[i / 4].x[i % 4] * row.x[j];
-    }
-
-    float *corner = p.c.at(top, left);
-    if (fits_16_bytes(corner, p.c.row_stride, cols)) {
-        float *to = corner + y * p.c.row_stride + x;
-#pragma unroll
-        for (int i = 0; i < SHALLOW_ROWS; ++i, to += p.c.row_stride)
-            if (y + i < rows && x < cols) p.c.store(to, sums[i]);
-        return;
-    }
-    // Otherwise the sums go by way of shared memory, so that 4-byte stores coalesce.
-    auto c = (float (*)[COLS])shallow_memory;
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < SHALLOW_ROWS; ++i) *(Floats<SHALLOW_COLS> *)&c[y + i][x] = sums[i];
-    __syncthreads();
-    store_unaligned<COLS, ROWS, SHALLOW_THREADS>(p.c, corner, p.c.row_stride, cols, rows,
-                                                 [&](int row, int col) { return c[row][col]; });
+        for (int i = 0; i < OWN_ROWS; i += 4) {
+            const auto of_a = *(const Floats<4> *)&a[q][y + i];
+            for (int e = 0; e < 4; ++e)
+                for (int j = 0; j < OWN_COLS; ++j)
+                    sums[i + e][j] += of_a.x[e] * b[q][x + j * ACROSS];
+        }
+    p.c.store_patch(p.c.at(top + y, left + x), sums, 1, ACROSS, rows, cols);
 }
 
-template <int ROWS, int COLS>
+template <int ROWS, int COLS, int ACROSS>
 static cudaError_t launch_shallow_with(const Product &p, const Queue &queue) {
     const unsigned down = ceil_div(p.a.lines, ROWS), across = ceil_div(p.b.lines, COLS);
-    const size_t operands = p.k * (sizeof(AtOneK<ROWS>) + sizeof(AtOneK<COLS>));
-    const size_t sums =
-        fits_16_bytes(p.c.values, p.c.row_stride, p.b.lines) ? 0 : sizeof(float[ROWS][COLS]);
-    return launch(shallow_kernel<ROWS, COLS>, queue,
-                  {down * across, SHALLOW_THREADS, std::max(operands, sums)}, p, across);
+    const size_t bytes = p.k * (sizeof(AtOneK<ROWS>) + sizeof(AtOneK<COLS>));
+    return launch(shallow_kernel<ROWS, COLS, ACROSS>, queue,
+                  {down * across, SHALLOW_THREADS, bytes}, p, across);
 }
 
-// Takes the wide tile, unless that would leave much of it empty.
+// Takes the tile of 64 x 128, unless that would leave much of it empty.
 static inline cudaError_t launch_shallow(const Product &p, const Queue &queue) {
-    const int n = p.b.lines;
-    return 3 * ceil_div(n, 32) * 32 < 2 * ceil_div(n, 128) * 128
-               ? launch_shallow_with<256, 32>(p, queue)
-               : launch_shallow_with<64, 128>(p, queue);
+    const int m = p.a.lines, n = p.b.lines;
+    if (n <= 32 && m > 128 * queue.card.sms) return launch_shallow_with<256, 32, 16>(p, queue);
+    if (m <= 32) return launch_shallow_with<32, 256, 64>(p, queue);
+    if (4 * ceil_div(n, 64) * 64 <= 3 * ceil_div(n, 128) * 128)
+        return launch_shallow_with<128, 64, 16>(p, queue);
+    return launch_shallow_with<64, 128, 32>(p, queue);
 }

@@ -9,17 +9,16 @@
 
 constexpr int THIN_TERMS = 16; // what a thread loads of each operand in one round
 constexpr int THIN_MOST_THREADS = 1024;
-constexpr int FEW_LINES = 4; // a C with no more rows and columns than this has very few outputs
+constexpr int FEW_OUTPUTS = 16;
 
 // Along k, threadIdx.x shares out k and threadIdx.y picks the output. Otherwise they change places.
 template <typename Term>
 static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
     thin_kernel(Product p, Slices slices, bool along_k) {
     let_next_kernel_start();
-    const unsigned deep = along_k ? blockDim.x : blockDim.y,
-                   z = along_k ? threadIdx.x : threadIdx.y;
-    const unsigned down = along_k ? blockDim.y : blockDim.x,
-                   y = along_k ? threadIdx.y : threadIdx.x;
+    const unsigned deep = along_k ? blockDim.x : blockDim.y;
+    const unsigned down = along_k ? blockDim.y : blockDim.x;
+    const unsigned z = along_k ? threadIdx.x : threadIdx.y, y = along_k ? threadIdx.y : threadIdx.x;
     const unsigned output = blockIdx.x * down + y, cols = p.b.lines;
     const unsigned row = cols == 1 ? output : output / cols, col = output - row * cols;
     const bool exists = row < (unsigned)p.a.lines;
@@ -68,7 +67,7 @@ static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
 // How a block's threads are spread over the outputs and over k. Both counts are powers of two.
 struct ThinPlan {
     int down, deep;
-    bool sliced;
+    int waves = 0; // if k is to be sliced, how many times over the slices are to fill the card
 };
 
 // Enough threads to keep the memory busy, since each has a round of loads in flight.
@@ -76,45 +75,46 @@ constexpr int THIN_THREADS_PER_SM = 512;
 constexpr int ROUNDS_WITHOUT_SLICES = 3; // a second launch takes about as long
 
 // Two warps or more go along each row, if it gives them a round. Only a few long rows need slices.
-static inline ThinPlan plan_along_k(int outputs, int64_t rounds, int sms) {
+static inline ThinPlan plan_along_k(int outputs, int k, int sms) {
     constexpr int SMALLEST_BLOCK = 128, LARGEST_BLOCK = 512;
+    const int64_t rounds = k / THIN_TERMS + 1;
     const int64_t wanted = std::max<int64_t>(64, ceil_div(THIN_THREADS_PER_SM * sms, outputs));
     const int deep = power_of_two_from(std::min(wanted, rounds), LARGEST_BLOCK);
-    if (outputs < sms / 2 && rounds > ROUNDS_WITHOUT_SLICES * deep)
-        return {1, SMALLEST_BLOCK, true};
-    return {std::max(1, SMALLEST_BLOCK / deep), deep, false};
+    if (outputs < sms / 2 && rounds > ROUNDS_WITHOUT_SLICES * deep) return {1, SMALLEST_BLOCK, 2};
+    return {std::max(1, SMALLEST_BLOCK / deep), deep};
 }
 
-// Each SM gets a block, which is at most a warp wide. A much narrower one wastes part of each
-// cache line. In a long sum that costs more than slices, which can fill the card with wide blocks.
-static inline ThinPlan plan_across_k(int outputs, int64_t rounds, int sms) {
-    constexpr int SMALLEST_BLOCK = 256, DEEPEST = 128, WIDE_ENOUGH = 16;
+// Each SM gets a block, which is at most a warp wide. Neighbouring blocks share cache lines, which
+// are read twice if those blocks are narrow or drift apart. In a long sum that costs more than
+// slices, which make the blocks wide and short-lived.
+static inline ThinPlan plan_across_k(int outputs, int k, int sms) {
+    constexpr int SMALLEST_BLOCK = 256, DEEPEST = 128, WIDE_ENOUGH = 16, LONG_PER_SM = 300000;
+    const int64_t rounds = ceil_div(k, THIN_TERMS);
     const int width = power_of_two_from(ceil_div(outputs, sms), 32);
     const int deep =
         power_of_two_from(std::min(ceil_div(THIN_THREADS_PER_SM * sms, outputs), rounds),
                           std::min(DEEPEST, THIN_MOST_THREADS / width));
-    if (width >= WIDE_ENOUGH || rounds <= ROUNDS_WITHOUT_SLICES * deep)
-        return {std::max(width, SMALLEST_BLOCK / deep), deep, false};
-    const int down = power_of_two_from(outputs, 32);
-    return {down, SMALLEST_BLOCK / down, true};
+    const bool is_long = (int64_t)outputs * k / sms > LONG_PER_SM;
+    if ((width >= WIDE_ENOUGH && !is_long) || rounds <= ROUNDS_WITHOUT_SLICES * deep)
+        return {std::max(width, SMALLEST_BLOCK / deep), deep};
+    const int down = power_of_two_from(outputs, 64);
+    return {down, SMALLEST_BLOCK / down, 8};
 }
 
 static inline bool is_thin(int m, int n) {
-    return std::min(m, n) == 1 || std::max(m, n) <= FEW_LINES;
+    return std::min(m, n) == 1 || (int64_t)m * n <= FEW_OUTPUTS;
 }
 
 // C must be tall. One of a few outputs may be what is left of much larger terms, and no others
-// average out its error. So those are multiplied in double, on a card where that costs nothing.
+// average out its error. So those are multiplied in double, on a card where that costs little.
 static inline cudaError_t launch_thin(const Product &p, Queue &queue) {
     const int outputs = p.a.lines * p.b.lines, sms = queue.card.sms;
     const bool along_k = p.a.k_stride == 1 && p.b.lines == 1;
-    const int64_t rounds = ceil_div(p.k, THIN_TERMS);
-    const auto [down, deep, sliced] =
-        (along_k ? plan_along_k : plan_across_k)(outputs, rounds, sms);
+    const auto [down, deep, waves] = (along_k ? plan_along_k : plan_across_k)(outputs, p.k, sms);
     const int64_t blocks = ceil_div(outputs, down);
-    const int64_t wanted = sliced ? 2 * THIN_THREADS_PER_SM * sms / (blocks * down * deep) : 1;
+    const int64_t wanted = waves * THIN_THREADS_PER_SM * sms / (blocks * down * deep);
     const Slices slices = with_memory(cut_into_slices(p.k, wanted, THIN_TERMS * deep), p, queue);
-    const bool in_double = p.a.lines <= FEW_LINES && queue.card.data_centre;
+    const bool in_double = outputs <= FEW_OUTPUTS && queue.card.data_centre;
     const Launch how = {dim3(blocks, slices.count), along_k ? dim3(deep, down) : dim3(down, deep)};
     const cudaError_t status = launch(in_double ? thin_kernel<double> : thin_kernel<float>, queue,
                                       how, p, slices, along_k);

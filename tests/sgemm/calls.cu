@@ -10,13 +10,15 @@
 
 // Between them, these reach every kernel, with and without slices.
 static const std::vector<Shape> SHAPES = {
-    {1, 1, 1},          {70, 5, 33},        {1, 900, 130},     {131, 2100, 1},
-    {3, 4000, 4},       {14, 8, 700},       {600, 7, 30},      {140, 13, 130},
-    {9, 1500, 13},      {36, 200, 20},      {132, 68, 72},
+    {1, 1, 1},        {70, 5, 33},       {1, 900, 130},      {131, 2100, 1},     {3, 4000, 4},
+    {14, 8, 700},     {600, 7, 30},      {140, 13, 130},     {9, 1500, 13},      {36, 200, 20},
+    {132, 68, 72},    {150, 2, 141},     {801, 50, 3},       {30, 7, 600},       {50, 13, 300},
+    {14, 48, 900},
 #ifndef NO_GPU
-    {256, 256, 256},    {511, 513, 509},    {512, 512, 512},   {12, 4100, 4000},
-    {4000, 4100, 30},   {64, 100000, 60},   {2000, 14, 3000},  {200000, 28, 20},
-    {1000, 1030, 1020}, {1540, 2100, 1536}, {300, 20000, 400}, {128, 2048, 5000},
+    {256, 256, 256},  {511, 513, 509},   {512, 512, 512},    {12, 4100, 4000},   {4000, 4100, 30},
+    {64, 100000, 60}, {2000, 14, 3000},  {200000, 28, 20},   {1001, 2, 2001},    {30001, 50, 3},
+    {50, 13, 20001},  {15, 41, 40001},   {1000, 1030, 1020}, {1540, 2100, 1536}, {300, 20000, 400},
+    {544, 2528, 504}, {128, 2048, 5000},
 #endif
 };
 
@@ -44,6 +46,28 @@ static void check_meaning() {
     report(pmpp_sgemm(nullptr, 'N', 'N', 0, 5, 5, 1, nullptr, 1, nullptr, 5, 0, nullptr, 1) ==
                cudaSuccess,
            "an empty C needs no pointers");
+}
+
+// A few terms have units of their own, which halves cannot hold. On an H100 each of these shapes
+// changes kernel on the way, and C must still be scaled by beta only once.
+static void check_wide_data() {
+    constexpr int TERMS = 8;
+    constexpr float UNIT = 0x1p40f;
+#ifdef NO_GPU
+    const Shape shapes[] = {{36, 200, 20}};
+#else
+    const Shape shapes[] = {{152, 611, 7250}, {284, 888, 2400}, {544, 2528, 504}};
+#endif
+    for (const Shape s : shapes) {
+        Call call("NN", s, 0, -2, 0.5f);
+        for (int p = 0; p < TERMS; ++p) {
+            for (int row = 0; row < s.m; ++row) call.A.at(row, p) /= UNIT;
+            for (int col = 0; col < s.n; ++col) call.B.at(p, col) *= UNIT;
+        }
+        call.A.upload();
+        call.B.upload();
+        report(works(std::move(call)), name_of(s) + " on wide data");
+    }
 }
 
 static void check_refusals() {
@@ -160,6 +184,7 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char **argv) {
     check_graphs(stream); // first, so that the pool is made during a capture
 #endif
     check_meaning();
+    check_wide_data();
     check_refusals();
     check_threads();
 #ifndef NO_GPU
