@@ -12,7 +12,7 @@ constexpr int THIN_MOST_THREADS = 1024;
 constexpr int FEW_OUTPUTS = 16;
 
 // Along k, threadIdx.x shares out k and threadIdx.y picks the output. Otherwise they change places.
-template <typename Term>
+template <typename Term, int TERMS>
 static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
     thin_kernel(Product p, Slices slices, bool along_k) {
     let_next_kernel_start();
@@ -28,21 +28,21 @@ static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
 
     double total = 0; // short sums in a long total lose less than one long sum
     const auto add_terms = [&](int count) {
-        float a[THIN_TERMS], b[THIN_TERMS]; // all the loads go out before any is used
+        float a[TERMS], b[TERMS]; // all the loads go out before any is used
 #pragma unroll
-        for (int q = 0; q < THIN_TERMS; ++q, of_a += next_a, of_b += next_b) {
+        for (int q = 0; q < TERMS; ++q, of_a += next_a, of_b += next_b) {
             a[q] = q < count ? __ldg(of_a) : 0;
             b[q] = q < count ? __ldg(of_b) : 0;
         }
         Term sum = 0;
 #pragma unroll
-        for (int q = 0; q < THIN_TERMS; ++q) sum += (Term)a[q] * (Term)b[q];
+        for (int q = 0; q < TERMS; ++q) sum += (Term)a[q] * (Term)b[q];
         total += sum;
     };
     const int log2_deep = 31 - __clz((int)deep);
     int terms = exists ? (int)((length + (deep - 1 - z)) >> log2_deep) : 0; // this thread's
 #pragma unroll 1
-    for (; terms >= THIN_TERMS; terms -= THIN_TERMS) add_terms(THIN_TERMS);
+    for (; terms >= TERMS; terms -= TERMS) add_terms(TERMS);
     if (terms > 0) add_terms(terms);
 
     // The threads that shared out k add up their sums: by shuffles within a warp, and then through
@@ -67,21 +67,25 @@ static __global__ void __launch_bounds__(THIN_MOST_THREADS, 1)
 // How a block's threads are spread over the outputs and over k. Both counts are powers of two.
 struct ThinPlan {
     int down, deep;
-    int waves = 0; // if k is to be sliced, how many times over the slices are to fill the card
+    bool sliced;
 };
 
 // Enough threads to keep the memory busy, since each has a round of loads in flight.
 constexpr int THIN_THREADS_PER_SM = 512;
-constexpr int ROUNDS_WITHOUT_SLICES = 3; // a second launch takes about as long
+constexpr int ROUNDS_WITHOUT_SLICES = 3;            // a second launch takes about as long
+constexpr int SLICE_THREADS = 256, SLICE_WAVES = 8; // slices fill the card that many times over
 
-// Two warps or more go along each row, if it gives them a round. Only a few long rows need slices.
+// Two warps or more go along each row, if it gives them a round. Slices help where rows are too few
+// for the card, or so long that the last blocks would leave it half idle.
 static inline ThinPlan plan_along_k(int outputs, int k, int sms) {
-    constexpr int SMALLEST_BLOCK = 128, LARGEST_BLOCK = 512;
+    constexpr int SMALLEST_BLOCK = 128, LARGEST_BLOCK = 512, LONG_PER_SM = 150000;
     const int64_t rounds = k / THIN_TERMS + 1;
     const int64_t wanted = std::max<int64_t>(64, ceil_div(THIN_THREADS_PER_SM * sms, outputs));
     const int deep = power_of_two_from(std::min(wanted, rounds), LARGEST_BLOCK);
-    if (outputs < sms / 2 && rounds > ROUNDS_WITHOUT_SLICES * deep) return {1, SMALLEST_BLOCK, 2};
-    return {std::max(1, SMALLEST_BLOCK / deep), deep};
+    const bool is_long = (int64_t)outputs * k / sms > LONG_PER_SM;
+    if ((outputs < sms / 2 || is_long) && rounds > ROUNDS_WITHOUT_SLICES * deep)
+        return {1, SLICE_THREADS, true};
+    return {std::max(1, SMALLEST_BLOCK / deep), deep, false};
 }
 
 // Each SM gets a block, which is at most a warp wide. Neighbouring blocks share cache lines, which
@@ -96,9 +100,9 @@ static inline ThinPlan plan_across_k(int outputs, int k, int sms) {
                           std::min(DEEPEST, THIN_MOST_THREADS / width));
     const bool is_long = (int64_t)outputs * k / sms > LONG_PER_SM;
     if ((width >= WIDE_ENOUGH && !is_long) || rounds <= ROUNDS_WITHOUT_SLICES * deep)
-        return {std::max(width, SMALLEST_BLOCK / deep), deep};
+        return {std::max(width, SMALLEST_BLOCK / deep), deep, false};
     const int down = power_of_two_from(outputs, 64);
-    return {down, SMALLEST_BLOCK / down, 8};
+    return {down, SLICE_THREADS / down, true};
 }
 
 static inline bool is_thin(int m, int n) {
@@ -109,14 +113,24 @@ static inline bool is_thin(int m, int n) {
 // average out its error. So those are multiplied in double, on a card where that costs little.
 static inline cudaError_t launch_thin(const Product &p, Queue &queue) {
     const int outputs = p.a.lines * p.b.lines, sms = queue.card.sms;
-    const bool along_k = p.a.k_stride == 1 && p.b.lines == 1;
-    const auto [down, deep, waves] = (along_k ? plan_along_k : plan_across_k)(outputs, p.k, sms);
-    const int64_t blocks = ceil_div(outputs, down);
-    const int64_t wanted = waves * THIN_THREADS_PER_SM * sms / (blocks * down * deep);
-    const Slices slices = with_memory(cut_into_slices(p.k, wanted, THIN_TERMS * deep), p, queue);
     const bool in_double = outputs <= FEW_OUTPUTS && queue.card.data_centre;
+
+    // With little to read, a block for each output and a shorter round end soonest.
+    constexpr int SHORT_ROUND = 8, DEEPEST = 512;
+    if (in_double && p.k <= ROUNDS_WITHOUT_SLICES * SHORT_ROUND * DEEPEST) {
+        const int deep = std::max(32, power_of_two_from(ceil_div(p.k, SHORT_ROUND), DEEPEST));
+        return launch(thin_kernel<double, SHORT_ROUND>, queue, {outputs, deep}, p, Slices{1, p.k},
+                      /*along_k=*/true);
+    }
+    const bool along_k = p.a.k_stride == 1 && p.b.lines == 1;
+    const auto [down, deep, sliced] = (along_k ? plan_along_k : plan_across_k)(outputs, p.k, sms);
+    const int64_t blocks = ceil_div(outputs, down);
+    const int64_t wanted =
+        sliced ? SLICE_WAVES * THIN_THREADS_PER_SM * sms / (blocks * SLICE_THREADS) : 1;
+    const Slices slices = with_memory(cut_into_slices(p.k, wanted, THIN_TERMS * deep), p, queue);
     const Launch how = {dim3(blocks, slices.count), along_k ? dim3(deep, down) : dim3(down, deep)};
-    const cudaError_t status = launch(in_double ? thin_kernel<double> : thin_kernel<float>, queue,
-                                      how, p, slices, along_k);
+    const cudaError_t status =
+        launch(in_double ? thin_kernel<double, THIN_TERMS> : thin_kernel<float, THIN_TERMS>, queue,
+               how, p, slices, along_k);
     return status == cudaSuccess ? join_slices(p, slices, queue) : status;
 }

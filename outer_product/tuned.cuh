@@ -62,7 +62,7 @@ static cudaError_t launch_tuned(const Product &p, Queue &queue) {
 
     // With a short k and a large C, the limit is writing C. Tiles in shared memory repay their cost
     // from the third term on, if C fills them. The longer k is, the larger C must be.
-    constexpr int NARROW = 12, FREE_TERMS = 10, PER_FURTHER_TERM = 750;
+    constexpr int NARROW = 12, FREE_TERMS = 10, PER_FURTHER_TERM = 900;
     const bool narrow = std::min(m, n) <= NARROW;
     if (k <= (narrow ? NARROW : 2)) return launch_low_rank<8, 4, 2>(p, queue);
     if (!narrow && k <= 2 * SHORT_K && per_sm > PER_FURTHER_TERM * (k - FREE_TERMS))
