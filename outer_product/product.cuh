@@ -68,17 +68,26 @@ struct Output {
     // A thread's sums, which lie `down` rows and `across` columns apart. `rows` and `cols` count
     // from the first to C's edges. The rows of C must be contiguous.
     template <int ROWS, int COLS>
-    __device__ __forceinline__ void store_patch(float *first, const float (&sums)[ROWS][COLS],
-                                                int down, int across, int rows, int cols) const {
-        const auto each = [&](auto put) {
-            float *row = first;
+    __device__ __forceinline__ void store_patch(float *first, float (&sums)[ROWS][COLS], int down,
+                                                int across, int rows, int cols) const {
+        const auto each = [&](int from, int end, auto visit) {
+            float *row = first + from * (down * row_stride);
 #pragma unroll
-            for (int i = 0; i < ROWS; ++i, row += down * row_stride)
+            for (int i = from; i < end; ++i, row += down * row_stride)
                 for (int j = 0; j < COLS; ++j)
-                    if (i * down < rows && j * across < cols) put(row + j * across, sums[i][j]);
+                    if (i * down < rows && j * across < cols) visit(row[j * across], sums[i][j]);
         };
-        if (USUALLY(beta == 0)) each([&](float *to, float sum) { *to = alpha * sum; });
-        else each([&](float *to, float sum) { store(to, sum); });
+        if (USUALLY(beta == 0)) return each(0, ROWS, [&](float &c, float sum) { c = alpha * sum; });
+
+        // The compiler may not move a load past a store, so in one pass each would wait its turn.
+        // Instead the loads go first, for as many rows as there are registers to spare.
+        constexpr int SPARE = 8, BATCH = ROWS * COLS <= SPARE ? ROWS : SPARE / COLS;
+        static_assert(ROWS % BATCH == 0);
+#pragma unroll
+        for (int i = 0; i < ROWS; i += BATCH) {
+            each(i, i + BATCH, [&](float c, float &sum) { sum = alpha * sum + beta * c; });
+            each(i, i + BATCH, [](float &c, float sum) { c = sum; });
+        }
     }
 };
 
