@@ -44,8 +44,7 @@ struct SplitValues {
     }
 };
 
-// The cross terms of a wide split. Where they are not finite, neither is hi·hi, and only it is
-// right.
+// The cross terms of a wide split. Where they are not finite, hi·hi alone is the right answer.
 static inline __device__ float unscaled_cross(float sum) {
     return isfinite(sum) ? sum * (1 / WIDE_LO_SCALE) : 0;
 }

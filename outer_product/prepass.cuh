@@ -133,8 +133,7 @@ static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s
     const float limit = SMALLEST_NORMAL_HALF * undo * undo;
     const bool has_outliers = limit > 0 && extremes.any_below(limit);
     Outliers outliers = {0, NO_OUTLIER};
-    // If more threads have outliers than there are lines, some line has two, and halves will not
-    // do.
+    // With more such threads than lines, some line has two outliers, and halves will not do.
     const bool worth_writing = __syncthreads_count(has_outliers) <= SPLIT_LINES;
     for (int round = rounds - 1; worth_writing; --round) {
 #pragma unroll
@@ -149,7 +148,7 @@ static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s
                           ? kept[i * SPLIT_MAX_THREADS]
                           : load_chunk(p.source, line, chunk(round - 1, i), k);
     }
-    if (has_outliers) {
+    if (has_outliers) { // at least one, though a skipped pass has not counted it
         atomicAdd(&of_line[threadIdx.x].count, outliers.count > 1 ? 2 : 1);
         atomicMax(&of_line[threadIdx.x].last, outliers.last);
     }

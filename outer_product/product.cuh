@@ -91,22 +91,6 @@ struct Output {
     }
 };
 
-// A block stores a tile of HEIGHT rows, `stride` apart, a float at a time. `width` and `height`
-// count from its corner to C's edges.
-template <int WIDTH, int HEIGHT, int THREADS, typename Values>
-static __device__ __forceinline__ void store_unaligned(const Output &c, float *corner,
-                                                       int64_t stride, int width, int height,
-                                                       Values value) {
-    constexpr int ACROSS = WIDTH < THREADS ? WIDTH : THREADS, DOWN = THREADS / ACROSS;
-    const int first = (int)threadIdx.x / ACROSS;
-    for (int x = (int)threadIdx.x % ACROSS; x < min(WIDTH, width); x += ACROSS) {
-        float *to = corner + first * stride + x;
-#pragma unroll 8
-        for (int y = first; y < min(HEIGHT, height); y += DOWN, to += DOWN * stride)
-            c.store(to, value(y, x));
-    }
-}
-
 // C = alpha AB + beta C.
 struct Product {
     Operand a, b;

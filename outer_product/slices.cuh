@@ -38,8 +38,7 @@ static inline Slices cut_into_slices(int k, int64_t wanted, int step) {
     return {(int)ceil_div(k, length), (int)std::min<int64_t>(length, k)};
 }
 
-// The same slices, with memory for their sums if they have none yet. Without it, there is one
-// slice.
+// The same slices, with memory for their sums if they need it. Without it, there is one slice.
 static inline Slices with_memory(Slices slices, const Product &p, Queue &queue) {
     if (slices.count == 1 || slices.sums) return slices;
     if (!queue.reserve(sizeof(float) * slices.count * p.a.lines * p.b.lines)) return {1, p.k};
