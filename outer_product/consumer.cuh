@@ -76,7 +76,7 @@ static __device__ __forceinline__ void multiply_tf32(float (&sums)[GROUP_SUMS],
         }
     }
 #pragma unroll
-    for (int i = 0; i < GROUP_SUMS; ++i) sums[i] = join_tf32_sums(sums[i], cross[i]);
+    for (int i = 0; i < GROUP_SUMS; ++i) sums[i] += unscaled_cross(cross[i]);
 }
 
 // The job on the CUDA cores, for planes of plain floats. As in `outer`, a thread has 8 x 8 outputs.

@@ -19,8 +19,7 @@ struct DirectTile : Groups<WARP_LINES> {
     // For the lines from `line` on, and `length` of their k values from `first` on.
     __device__ DirectTile(const Operand &operand, int line, int first, int length, int k)
         : stride((int)(ALONG_K ? operand.line_stride : operand.k_stride)),
-          lines(operand.lines - line), depth(length),
-          aligned(fits_16_bytes(operand.values, stride, ALONG_K ? k : operand.lines)),
+          lines(operand.lines - line), depth(length), aligned(operand.is_aligned(k, ALONG_K)),
           corner(operand.values + offset(stride, line, first)) {}
 
     // Reads 4 values, from k = p on, of each of a group's first COUNT lines. If x has room for

@@ -18,6 +18,7 @@ template <typename Visit>
 static void for_each_tiling([[maybe_unused]] const Card &card, Visit visit) {
     visit(Tiling<DIRECT, 16, 8, 256, Warps<1, 1, 8>>(), TilingCosts{0.36, 0.34});
     visit(Tiling<DIRECT, 64, 8, 32, Warps<2, 1, 2>, 96>(), TilingCosts{0.12, 0.16});
+    visit(Tiling<DIRECT, 128, 8, 16, Warps<4, 1, 1>, 80>(), TilingCosts{0.13, 0.15});
     visit(Tiling<DIRECT, 32, 16, 128, Warps<1, 1, 8>>(), TilingCosts{0.28, 0.55});
     visit(Tiling<DIRECT, 32, 16, 64, Warps<1, 1, 4>>(), TilingCosts{0.13, 0.28});
     visit(Tiling<DIRECT, 128, 16, 16, Warps<4, 1, 1>>(), TilingCosts{0.12, 0.28});
@@ -71,7 +72,8 @@ static FusedPlan estimate(const Product &p, const Card &card, TilingCosts costs,
                                ? std::max(1.0, (double)blocks / card.sms + 0.5)
                                : (double)ceil_div(blocks, card.sms);
     const double stages = (double)ceil_div(slices.length, FUSED_STEP) * FUSED_STEP / T::DEPTH;
-    const double per_stage = costs.stage * (p.a.is_aligned(p.k) ? 1 : IF_UNALIGNED);
+    const bool aligned = p.a.is_aligned(p.k, p.a.k_stride == 1);
+    const double per_stage = costs.stage * (aligned ? 1 : IF_UNALIGNED);
     const double sm_time = busiest * (stages * per_stage + costs.block) +
                            (double)ceil_div(blocks, room) * ceil(stages) * WAIT_PER_STAGE;
 

@@ -44,11 +44,6 @@ struct SplitValues {
     }
 };
 
-// The cross terms of a wide split. Where they are not finite, hi·hi alone is the right answer.
-static inline __device__ float unscaled_cross(float sum) {
-    return isfinite(sum) ? sum * (1 / WIDE_LO_SCALE) : 0;
-}
-
 // Adds the products of two rows and a column. A sum does not mind which lane brings which k, so
 // each brings four neighbours, and those make two instructions.
 static __device__ __forceinline__ void mma_step(float (&d)[4], const unsigned (&upper)[4],

@@ -49,19 +49,28 @@ struct FinishedTile {
     }
 };
 
-// A block stores a tile of HEIGHT rows, `stride` apart, a float at a time. `width` and `height`
-// count from its corner to C's edges.
-template <int WIDTH, int HEIGHT, int THREADS, typename Values>
-static __device__ __forceinline__ void store_unaligned(const Output &c, float *corner,
-                                                       int64_t stride, int width, int height,
-                                                       Values value) {
-    constexpr int ACROSS = WIDTH < THREADS ? WIDTH : THREADS, DOWN = THREADS / ACROSS;
-    const int first = (int)threadIdx.x / ACROSS;
-    for (int x = (int)threadIdx.x % ACROSS; x < min(WIDTH, width); x += ACROSS) {
-        float *to = corner + first * stride + x;
-#pragma unroll 8
-        for (int y = first; y < min(HEIGHT, height); y += DOWN, to += DOWN * stride)
-            c.store(to, value(y, x));
+// A block stores its tile, PIECE floats to a thread at a time. A row of C is `stride` long, and
+// `width` and `height` count from the corner to C's edges.
+template <int PIECE, int THREADS, typename Tile>
+static __device__ __forceinline__ void store_pieces(Tile &tile, const Output &c, float *corner,
+                                                    int64_t stride, int width, int height) {
+    constexpr int DOWN = PIECE * THREADS / Tile::WIDTH;
+    constexpr int ROUNDS = (Tile::HEIGHT + DOWN - 1) / DOWN, BATCH = ROUNDS < 16 ? ROUNDS : 16;
+    const int first = PIECE * (int)threadIdx.x / Tile::WIDTH, x = PIECE * threadIdx.x % Tile::WIDTH;
+    const int end = x < width ? min(Tile::HEIGHT, height) : 0;
+#pragma unroll 1
+    for (int y = first; y < end; y += BATCH * DOWN) {
+        float *to = corner + y * stride + x;
+        Floats<PIECE> old[BATCH] = {};
+        if (!USUALLY(c.beta == 0)) {
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                if (y + i * DOWN < end) old[i] = *(const Floats<PIECE> *)(to + i * DOWN * stride);
+        }
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i, to += DOWN * stride)
+            if (y + i * DOWN < end)
+                c.store(to, tile.template total<PIECE>(y + i * DOWN, x), old[i]);
     }
 }
 
@@ -93,9 +102,10 @@ static __device__ __forceinline__ void store_with_cluster(Tile &tile, int blocks
                     *(const Floats<4> *)__cluster_map_shared_rank(tile.at(0, y, x), block);
         for (const Floats<4> &part : parts)
             for (int e = 0; e < 4; ++e) sum.x[e] += part.x[e];
-        if (aligned) c.store(corner + y * stride + x, sum);
+        float *to = corner + y * stride + x;
+        if (aligned) c.store(to, sum, c.load<4>(to));
         for (int e = 0; e < 4 && !aligned; ++e)
-            if (x + e < width) c.store(corner + y * stride + x + e, sum.x[e]);
+            if (x + e < width) c.store(to + e, sum.x[e]);
     }
     __cluster_barrier_arrive_relaxed(); // no block may leave while another reads its memory
     __cluster_barrier_wait();
@@ -120,16 +130,8 @@ static __device__ __forceinline__ void store_sums_by(FinishedTile<T, BY_ROWS> &t
 #endif
     __syncthreads();
     if (WIDTH * HEIGHT <= 2 * T::THREADS || !USUALLY(fits_16_bytes(corner, stride, width)))
-        return store_unaligned<WIDTH, HEIGHT, T::THREADS>(
-            c, corner, stride, width, height,
-            [&](int y, int x) { return tile.template total<1>(y, x).x[0]; });
-    constexpr int DOWN = 4 * T::THREADS / WIDTH;
-    const int first = 4 * (int)threadIdx.x / WIDTH, x = 4 * threadIdx.x % WIDTH;
-    float *to = corner + first * stride + x;
-#pragma unroll
-    for (int y = 0; y < HEIGHT; y += DOWN, to += DOWN * stride)
-        if (first + y < min(HEIGHT, height) && x < width)
-            c.store(to, tile.template total<4>(first + y, x));
+        store_pieces<1, T::THREADS>(tile, c, corner, stride, width, height);
+    else store_pieces<4, T::THREADS>(tile, c, corner, stride, width, height);
 }
 
 // Stores the tile whose corner is at (top, left), in C or among the slices' sums.

@@ -132,9 +132,10 @@ static __global__ void __launch_bounds__(SPLIT_MAX_THREADS) split_kernel(Split s
     const float root = root_of_scale(__uint_as_float(largest[threadIdx.x])), undo = 1 / root;
     const float limit = SMALLEST_NORMAL_HALF * undo * undo;
     const bool has_outliers = limit > 0 && extremes.any_below(limit);
+    const bool has_inf = __uint_as_float(largest[threadIdx.x]) > FLT_MAX;
     Outliers outliers = {0, NO_OUTLIER};
-    // With more such threads than lines, some line has two outliers, and halves will not do.
-    const bool worth_writing = __syncthreads_count(has_outliers) <= SPLIT_LINES;
+    // With more such threads than lines, some line has two outliers or Inf, and halves will not do.
+    const bool worth_writing = __syncthreads_count(has_outliers || has_inf) <= SPLIT_LINES;
     for (int round = rounds - 1; worth_writing; --round) {
 #pragma unroll
         for (int i = 0; i < SPLIT_HELD; ++i) {

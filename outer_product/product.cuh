@@ -38,9 +38,9 @@ struct Operand {
     __device__ const float *at(int64_t line, int64_t p) const {
         return values + line * line_stride + p * k_stride;
     }
-    bool is_aligned(int k) const {
-        return k_stride == 1 ? fits_16_bytes(values, line_stride, k)
-                             : fits_16_bytes(values, k_stride, lines);
+    // Whether it can be moved 16 bytes at a time. `along_k` says that k is contiguous.
+    __host__ __device__ bool is_aligned(int k, bool along_k) const {
+        return fits_16_bytes(values, along_k ? line_stride : k_stride, along_k ? k : lines);
     }
 };
 
@@ -53,17 +53,21 @@ struct Output {
         return values + row * row_stride + col * col_stride;
     }
     // With a beta of 0, C is not read: it may hold anything, even NaN.
-    __device__ void store(float *to, float sum) const {
-        *to = beta == 0 ? alpha * sum : alpha * sum + beta * *to;
+    template <int COUNT>
+    __device__ Floats<COUNT> load(const float *from) const {
+        return beta == 0 ? Floats<COUNT>{} : *(const Floats<COUNT> *)from;
     }
-    __device__ void store(float *to, Floats<4> sums) const {
-        for (float &sum : sums.x) sum *= alpha;
-        if (beta != 0) {
-            const auto old = *(const Floats<4> *)to;
-            for (int i = 0; i < 4; ++i) sums.x[i] += beta * old.x[i];
-        }
+    __device__ void store(float *to, float sum) const { store<1>(to, {sum}, load<1>(to)); }
+
+    // The compiler may not move a load past a store. So a thread with many outputs first loads all
+    // their `old` values, or each would wait its turn.
+    template <int COUNT>
+    __device__ void store(float *to, Floats<COUNT> sums, Floats<COUNT> old) const {
+        float (&x)[COUNT] = sums.x;
+        for (int i = 0; i < COUNT; ++i) x[i] = alpha * x[i] + beta * old.x[i];
         // An ordinary store, but one that the compiler cannot split into four.
-        __stwb((float4 *)to, make_float4(sums.x[0], sums.x[1], sums.x[2], sums.x[3]));
+        if constexpr (COUNT == 4) __stwb((float4 *)to, make_float4(x[0], x[1], x[2], x[3]));
+        else *(Floats<COUNT> *)to = sums;
     }
     // A thread's sums, which lie `down` rows and `across` columns apart. `rows` and `cols` count
     // from the first to C's edges. The rows of C must be contiguous.
@@ -79,8 +83,7 @@ struct Output {
         };
         if (USUALLY(beta == 0)) return each(0, ROWS, [&](float &c, float sum) { c = alpha * sum; });
 
-        // The compiler may not move a load past a store, so in one pass each would wait its turn.
-        // Instead the loads go first, for as many rows as there are registers to spare.
+        // The loads go first, for as many rows as there are registers to spare.
         constexpr int SPARE = 8, BATCH = ROWS * COLS <= SPARE ? ROWS : SPARE / COLS;
         static_assert(ROWS % BATCH == 0);
 #pragma unroll

@@ -38,6 +38,22 @@ static __device__ __forceinline__ void stage_shallow(AtOneK<LINES> *tile, const 
     }
 }
 
+// With a beta, C must be read too, and a thread has registers for only a few of those loads at a
+// time. So the block first asks for its whole tile to be brought into the L2 cache.
+template <int ROWS, int COLS>
+static __device__ __forceinline__ void prefetch_tile([[maybe_unused]] const Product &p,
+                                                     [[maybe_unused]] int64_t top,
+                                                     [[maybe_unused]] int64_t left) {
+#ifndef NO_GPU
+    constexpr int SECTOR = 8; // floats
+    for (int i = SECTOR * (int)threadIdx.x; i < ROWS * COLS; i += SECTOR * SHALLOW_THREADS) {
+        const int64_t row = top + i / COLS, col = left + i % COLS;
+        if (row < p.a.lines && col < p.b.lines)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(p.c.at(row, col)));
+    }
+#endif
+}
+
 // ACROSS threads share a row of the tile. A thread's columns are that far apart, so that its stores
 // coalesce wherever a row of C starts.
 template <int ROWS, int COLS, int ACROSS>
@@ -59,6 +75,7 @@ static __global__ void __launch_bounds__(SHALLOW_THREADS, 4)
         stage_shallow<COLS>(b + first, p.b, left, first, p.k - first);
     }
     __pipeline_commit();
+    if (!USUALLY(p.c.beta == 0)) prefetch_tile<ROWS, COLS>(p, top, left);
     __pipeline_wait_prior(0);
     __syncthreads();
     if (rows <= 0 || cols <= 0) return;

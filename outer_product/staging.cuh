@@ -54,7 +54,7 @@ struct StagedTile : Groups<WARP_LINES> {
     // For the tiles that start at `line`, from k = `first` on. A line has `k` values in all.
     static __device__ Share share(const Operand &operand, int line, int first, int k) {
         const int stride = (int)(ALONG_K ? operand.line_stride : operand.k_stride);
-        const bool aligned = fits_16_bytes(operand.values, stride, ALONG_K ? k : operand.lines);
+        const bool aligned = operand.is_aligned(k, ALONG_K);
         const unsigned own = threadIdx.x * (aligned ? 4 : 1), y = own / WIDTH, x = own % WIDTH;
         const unsigned row = (ALONG_K ? line : first) + y, col = (ALONG_K ? first : line) + x;
         return {operand.values + (uint64_t)row * (unsigned)stride + col,

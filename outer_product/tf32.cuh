@@ -54,6 +54,11 @@ static inline __device__ Parts split_wide(float x) {
     return {hi, may_round ? nearest_tf32(lo) : lo};
 }
 
+// A sum of that split's cross terms. Where it is not finite, hi·hi alone is the right answer.
+static inline __device__ float unscaled_cross(float sum) {
+    return isfinite(sum) ? sum * (1 / WIDE_LO_SCALE) : 0;
+}
+
 // d += ab by a warp, where a is 16 x 8 and b is 8 x 8. Lane 4g + t holds these elements:
 //
 //     a[0] = (g, t)    a[1] = (g + 8, t)     a[2] = (g, t + 4)     a[3] = (g + 8, t + 4)

@@ -116,9 +116,10 @@ static inline cudaError_t launch_thin(const Product &p, Queue &queue) {
     const bool in_double = outputs <= FEW_OUTPUTS && queue.card.data_centre;
 
     // With little to read, a block for each output and a shorter round end soonest.
-    constexpr int SHORT_ROUND = 8, DEEPEST = 512;
-    if (in_double && p.k <= ROUNDS_WITHOUT_SLICES * SHORT_ROUND * DEEPEST) {
-        const int deep = std::max(32, power_of_two_from(ceil_div(p.k, SHORT_ROUND), DEEPEST));
+    constexpr int SHORT_ROUND = 8;
+    if (in_double && p.k <= 2 * SHORT_ROUND * THIN_MOST_THREADS) {
+        const int deep =
+            std::max(32, power_of_two_from(ceil_div(p.k, SHORT_ROUND), THIN_MOST_THREADS));
         return launch(thin_kernel<double, SHORT_ROUND>, queue, {outputs, deep}, p, Slices{1, p.k},
                       /*along_k=*/true);
     }

@@ -12,6 +12,7 @@ template <bool ANY_LAYOUT>
 static cudaError_t launch_hopper_or_fused(const Product &p, Queue &queue) {
     constexpr double LEEWAY = 1.08; // the estimate for `fused` is that much too low on large shapes
     constexpr double MUCH_SLOWER = 1.3, FOR_THE_BACKUP = 5; // the latter in microseconds
+    constexpr double FOR_THE_RISK = 1.15; // a slight gain is not worth a pre-pass in vain
     const Card &card = queue.card;
     const Product tall = made_tall(p);
     FusedPlan fused = plan_fused(tall, card);
@@ -26,9 +27,9 @@ static cudaError_t launch_hopper_or_fused(const Product &p, Queue &queue) {
     // So where it would matter, `fused` is queued too, and runs only if `hopper` gives up.
     const bool with_backup =
         times.on_wide_data() > MUCH_SLOWER * (times.prepass + fused.microseconds);
-    if (!suits_hopper(hopper.split) ||
-        times.total() + (with_backup ? FOR_THE_BACKUP : 0) > LEEWAY * fused.microseconds)
-        return run_fused();
+    const double cost =
+        with_backup ? FOR_THE_RISK * (times.total() + FOR_THE_BACKUP) : times.total();
+    if (!suits_hopper(hopper.split) || cost > LEEWAY * fused.microseconds) return run_fused();
     hopper.split.gives_up = with_backup;
     const bool has_memory = reserve_parts(queue, [&](Scratch &scratch) {
         place_plan(hopper, scratch);

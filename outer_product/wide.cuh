@@ -28,11 +28,6 @@ static inline __device__ Planes widened(Planes p) {
     return p;
 }
 
-// The lo of Inf or NaN is a NaN, so the cross terms count only where hi·hi is finite.
-static inline __device__ float join_tf32_sums(float high, float cross) {
-    return isfinite(high) ? high + cross * (1 / WIDE_LO_SCALE) : high;
-}
-
 static __device__ __forceinline__ void store_wide(const Planes &p, unsigned line, int chunk,
                                                   const Chunk &c, Format format) {
 #pragma unroll
