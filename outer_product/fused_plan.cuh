@@ -18,7 +18,7 @@ template <typename Visit>
 static void for_each_tiling([[maybe_unused]] const Card &card, Visit visit) {
     visit(Tiling<DIRECT, 16, 8, 256, Warps<1, 1, 8>>(), TilingCosts{0.36, 0.34});
     visit(Tiling<DIRECT, 64, 8, 32, Warps<2, 1, 2>, 96>(), TilingCosts{0.12, 0.16});
-    visit(Tiling<DIRECT, 128, 8, 16, Warps<4, 1, 1>, 80>(), TilingCosts{0.13, 0.15});
+    visit(Tiling<DIRECT, 128, 8, 16, Warps<4, 1, 1>, 80>(), TilingCosts{0.12, 0.15});
     visit(Tiling<DIRECT, 32, 16, 128, Warps<1, 1, 8>>(), TilingCosts{0.28, 0.55});
     visit(Tiling<DIRECT, 32, 16, 64, Warps<1, 1, 4>>(), TilingCosts{0.13, 0.28});
     visit(Tiling<DIRECT, 128, 16, 16, Warps<4, 1, 1>>(), TilingCosts{0.12, 0.28});
@@ -74,10 +74,16 @@ static FusedPlan estimate(const Product &p, const Card &card, TilingCosts costs,
     const double stages = (double)ceil_div(slices.length, FUSED_STEP) * FUSED_STEP / T::DEPTH;
     const bool aligned = p.a.is_aligned(p.k, p.a.k_stride == 1);
     const double per_stage = costs.stage * (aligned ? 1 : IF_UNALIGNED);
-    const double sm_time = busiest * (stages * per_stage + costs.block) +
-                           (double)ceil_div(blocks, room) * ceil(stages) * WAIT_PER_STAGE;
+    const double waves = (double)ceil_div(blocks, room);
+    const double sm_time =
+        busiest * (stages * per_stage + costs.block) + waves * ceil(stages) * WAIT_PER_STAGE;
 
-    double time = TO_START + hypot(sm_time, memory_time(p, T::DEPTH)); // the two partly overlap
+    // A direct kernel keeps the memory busy only with many blocks at once. So each empty place in
+    // its last wave costs half a block's traffic.
+    const double empty = T::ROUTE == DIRECT && waves > 1 ? waves * room - blocks : 0;
+    const double memory = memory_time(p, T::DEPTH) * (1 + empty / 2 / blocks);
+
+    double time = TO_START + hypot(sm_time, memory); // the two partly overlap
     if (in_cluster) time += TO_JOIN_IN_CLUSTER;
     else if (slices.count > 1)
         time += TO_JOIN + PER_MILLION_SUMS * slices.count * p.a.lines * p.b.lines / 1e6;
