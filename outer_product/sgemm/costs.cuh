@@ -4,12 +4,12 @@
 
 namespace pmpp {
 
-constexpr int TILINGS = 8;
+constexpr int TILINGS = 7;
 
 struct FusedCosts {
     // For each tiling, what an SM spends on each stage of a block, and on the rest of the block.
-    double stage[TILINGS] = {0.36, 0.12, 0.28, 0.13, 0.53, 0.18, 0.36, 0.50};
-    double block[TILINGS] = {0.34, 0.16, 0.55, 0.28, 0.74, 0.32, 0.49, 1.35};
+    double stage[TILINGS] = {0.36, 0.12, 0.28, 0.13, 0.53, 0.18, 0.50};
+    double block[TILINGS] = {0.34, 0.16, 0.55, 0.28, 0.74, 0.32, 1.35};
     // For a direct kernel, and for a staged one.
     double wait_per_stage[2] = {0.47, 0.54}, times_if_unaligned[2] = {1.77, 1.32};
     double start = 4.07, million_values = 0.89, values_wasted_per_piece = 12;

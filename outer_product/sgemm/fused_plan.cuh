@@ -22,14 +22,12 @@ static void for_each_tiling([[maybe_unused]] const Card &card, Visit visit) {
 #ifndef NO_GPU
     if (card.wgmma) {
         visit(Tiling<STAGED_WGMMA, 64, 32, 32, Warps<4, 1, 1>, 96>(), 5);
-        visit(Tiling<STAGED_WGMMA, 64, 64, 32, Warps<4, 1, 1>>(), 6);
-        visit(Tiling<STAGED_WGMMA, 128, 64, 32, Warps<8, 1, 1>>(), 7);
+        visit(Tiling<STAGED_WGMMA, 128, 64, 32, Warps<8, 1, 1>>(), 6);
         return;
     }
 #endif
     visit(Tiling<STAGED, 64, 32, 32, Warps<2, 2, 1>>(), 5);
-    visit(Tiling<STAGED, 64, 64, 32, Warps<2, 2, 1>>(), 6);
-    visit(Tiling<STAGED, 128, 64, 32, Warps<2, 2, 1>, 255>(), 7);
+    visit(Tiling<STAGED, 128, 64, 32, Warps<2, 2, 1>, 255>(), 6);
 }
 
 struct FusedPlan {
