@@ -164,13 +164,18 @@ static __device__ __forceinline__ void check_rows(Totals &sums, const PackedOper
     }
 }
 
+// The scales of a tile's lines.
+struct TileScales {
+    LineScale rows[TENSOR_ROWS], cols[TENSOR_COLS];
+};
+
 // The epilogue. It unscales a lane's column, checks it (sgemm/underflow.cuh), and stores it. The
 // column starts at (y, x) in a tile, and `c` at the tile's corner. Slices are checked once joined.
-static __device__ __forceinline__ void store_column(Totals &sums, const PackedOperands &s,
-                                                    const Output &c, Coord corner, int y, int x,
-                                                    bool whole) {
+static __device__ __forceinline__ void store_column(Totals &sums, const TileScales &scales,
+                                                    const PackedOperands &s, const Output &c,
+                                                    Coord corner, int y, int x, bool whole) {
     const int64_t top = corner.row + y, col = corner.col + x;
-    const LineScale of_col = s.b.scale(col);
+    const LineScale of_col = scales.cols[x];
     const int rows = (int)(s.a.source.lines - top);
     const int cols = whole ? (int)(s.b.source.lines - col) : 1; // the join reads four at a time
 #pragma unroll 1
@@ -178,7 +183,7 @@ static __device__ __forceinline__ void store_column(Totals &sums, const PackedOp
         bool suspect = false;
 #pragma unroll
         for (int r = first; r < first + FRAGMENT; ++r) {
-            const LineScale of_row = s.a.scale(top + r);
+            const LineScale of_row = scales.rows[y + r];
             float &sum = sums[r][threadIdx.x];
             suspect |= fabsf(sum) < least_safe(of_row, of_col);
             sum = unscale(sum, of_row, of_col);
@@ -226,9 +231,18 @@ static __device__ __forceinline__ void tensor_tile(const PackedOperands &s,
         multiply_lines(sums, stage.a + y, stage.b + x);
         if ((step + 1) % (CARRY_DEPTH / TENSOR_DEPTH) == 0) carry_sums(sums, totals);
     }
-    finish_sums(sums, totals);
+
+    // The scales are loaded while the sums are finished, and go to the stage that is free.
+    static_assert(TENSOR_THREADS == TENSOR_ROWS && sizeof(TileScales) <= sizeof(TensorStage));
     const Coord corner = {(int64_t)job.a_panel * TENSOR_ROWS, (int64_t)job.b_panel * TENSOR_COLS};
-    store_column(totals, s, output_of(s, schedule, number, job, c), corner, y,
+    const LineScale of_row = a.scale(corner.row + threadIdx.x);
+    const LineScale of_col = b.scale(corner.col + threadIdx.x % TENSOR_COLS);
+    finish_sums(sums, totals);
+    auto &scales = (TileScales &)stages[steps % 2];
+    scales.rows[threadIdx.x] = of_row;
+    if (threadIdx.x < TENSOR_COLS) scales.cols[threadIdx.x] = of_col;
+    __syncthreads();
+    store_column(totals, scales, s, output_of(s, schedule, number, job, c), corner, y,
                  x + (int)threadIdx.x % 32, /*whole=*/number < schedule.whole);
 }
 #else
