@@ -30,13 +30,15 @@ constexpr int PIPE_STAGES = 2;
 constexpr int PIPE_STAGES = 3;
 #endif
 
-// As in `outer`, the values of one k lie side by side, and padding spreads the banks.
-template <int LINES>
-using PipeTile = float[PIPE_DEPTH][LINES + 4];
+// As in `outer`, the values of one k lie side by side. Where k is contiguous in the operand, the
+// tile is transposed on its way in, and padding spreads the banks.
+template <int LINES, bool ALONG_K>
+using PipeTile = float[PIPE_DEPTH][ALONG_K ? LINES + 4 : LINES];
 
+template <bool A_ALONG_K, bool B_ALONG_K>
 struct PipeStage {
-    PipeTile<PIPE_ROWS> a;
-    PipeTile<PIPE_COLS> b;
+    PipeTile<PIPE_ROWS, A_ALONG_K> a;
+    PipeTile<PIPE_COLS, B_ALONG_K> b;
 };
 
 // What a block has still to fetch of an operand's lines, which are rows of A or columns of B.
@@ -53,8 +55,8 @@ static __device__ __forceinline__ void fetch_word(float *to, const float *from, 
 
 // Where k is contiguous, going word by word transposes the tile. 8 lanes take a 32-byte sector.
 template <int LINES, bool AT_EDGE>
-static __device__ __forceinline__ void fetch_transposed(PipeTile<LINES> &tile, const Unfetched &u,
-                                                        int depth) {
+static __device__ __forceinline__ void fetch_transposed(PipeTile<LINES, true> &tile,
+                                                        const Unfetched &u, int depth) {
     const int line = (int)threadIdx.x / 8, p = (int)threadIdx.x % 8;
     const float *from = u.corner + (int64_t)line * u.stride + p;
 #pragma unroll
@@ -67,8 +69,8 @@ static __device__ __forceinline__ void fetch_transposed(PipeTile<LINES> &tile, c
 
 // Otherwise it goes WIDTH words at a time: 4 if the operand is aligned and the tile is whole.
 template <int LINES, bool AT_EDGE, int WIDTH>
-static __device__ __forceinline__ void fetch_straight(PipeTile<LINES> &tile, const Unfetched &u,
-                                                      int depth) {
+static __device__ __forceinline__ void fetch_straight(PipeTile<LINES, false> &tile,
+                                                      const Unfetched &u, int depth) {
     constexpr int ACROSS = LINES / WIDTH;
     const int p = (int)threadIdx.x / ACROSS, line = (int)threadIdx.x % ACROSS * WIDTH;
     const float *from = u.corner + (int64_t)p * u.stride + line;
@@ -82,8 +84,9 @@ static __device__ __forceinline__ void fetch_straight(PipeTile<LINES> &tile, con
 }
 
 template <int LINES, bool ALONG_K, bool AT_EDGE, bool ALIGNED>
-static __device__ __forceinline__ void fetch_tile(PipeTile<LINES> &tile, Unfetched &u, int depth) {
-    if (ALONG_K) fetch_transposed<LINES, AT_EDGE>(tile, u, depth);
+static __device__ __forceinline__ void fetch_tile(PipeTile<LINES, ALONG_K> &tile, Unfetched &u,
+                                                  int depth) {
+    if constexpr (ALONG_K) fetch_transposed<LINES, AT_EDGE>(tile, u, depth);
     else fetch_straight<LINES, AT_EDGE, ALIGNED && !AT_EDGE ? 4 : 1>(tile, u, depth);
     u.corner += ALONG_K ? PIPE_DEPTH : (int64_t)PIPE_DEPTH * u.stride;
 }
@@ -97,8 +100,8 @@ struct Factors {
     float column[PATCH], row[PATCH];
 };
 
-static __device__ __forceinline__ Factors read_factors(const PipeStage &stage, int p, int y,
-                                                       int x) {
+template <typename Stage>
+static __device__ __forceinline__ Factors read_factors(const Stage &stage, int p, int y, int x) {
     const float4 *a = (const float4 *)&stage.a[p][y], *b = (const float4 *)&stage.b[p][x];
     const float4 a0 = a[0], a1 = a[LANES_DOWN], b0 = b[0], b1 = b[LANES_ACROSS];
     return {{a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w},
@@ -122,7 +125,7 @@ static __device__ __forceinline__ void add_outer_product(float (&sum)[PATCH][PAT
 template <bool A_ALONG_K, bool B_ALONG_K, bool ALIGNED>
 static __global__ void __launch_bounds__(PIPE_THREADS, PIPE_BLOCKS_PER_SM)
     pipelined_kernel(Product product, Slices slices, unsigned tiles_across) {
-    __shared__ __align__(16) PipeStage stages[PIPE_STAGES];
+    __shared__ __align__(16) PipeStage<A_ALONG_K, B_ALONG_K> stages[PIPE_STAGES];
     if (!slices.begin()) return;
     const int top = (int)(blockIdx.x / tiles_across) * PIPE_ROWS;
     const int left = (int)(blockIdx.x % tiles_across) * PIPE_COLS;
@@ -130,7 +133,7 @@ static __global__ void __launch_bounds__(PIPE_THREADS, PIPE_BLOCKS_PER_SM)
     Unfetched a = {product.a.at(top, first), product.a.stride(A_ALONG_K), product.a.lines - top};
     Unfetched b = {product.b.at(left, first), product.b.stride(B_ALONG_K), product.b.lines - left};
     int depth = min(slices.length, product.k - first); // the k that is still to fetch
-    const auto fetch = [&](PipeStage &stage) {
+    const auto fetch = [&](auto &stage) {
         if (a.lines >= PIPE_ROWS && b.lines >= PIPE_COLS && depth >= PIPE_DEPTH) {
             fetch_tile<PIPE_ROWS, A_ALONG_K, /*AT_EDGE=*/false, ALIGNED>(stage.a, a, depth);
             fetch_tile<PIPE_COLS, B_ALONG_K, /*AT_EDGE=*/false, ALIGNED>(stage.b, b, depth);
