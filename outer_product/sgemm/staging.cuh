@@ -22,7 +22,7 @@ static __device__ __forceinline__ void copy_async(float *to, const float *from, 
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look inside assembly
     if (PIECE == 1) COPY("cp.async.ca.shared.global.L2::128B", "4");
     else if (THROUGH_L1) COPY("cp.async.ca.shared.global.L2::128B", "16");
-    else COPY("cp.async.cg.shared.global.L2::128B", "16");
+    else COPY("cp.async.cg.shared.global.L2::256B", "16");
 #undef COPY
 #else
     if (exists) __pipeline_memcpy_async(to, from, PIECE * sizeof(float));
