@@ -158,7 +158,7 @@ static __device__ __forceinline__ void consume(Ring<CONSUMERS> &ring, const Pack
             continue;
         }
         const int segment = s.segments > 1 ? job.slice : 0;
-        const bool lossy = __shfl_sync(0xffffffff, flags != 0 && is_lossy(s, job, segment), 0);
+        const bool lossy = flags != 0 && __shfl_sync(0xffffffff, is_lossy(s, job, segment), 0);
         float sums[GROUP_SUMS] = {};
         if (format == TF32) multiply_wide<TF32>(sums, at, 2 * stages, y);
         else if (lossy && flags & WIDE) multiply_wide<HALVES>(sums, at, stages, y);

@@ -102,16 +102,16 @@ static __device__ __forceinline__ void store_sums(const float (&sums)[GROUP_SUMS
                                                   int cols) {
     const int lane = (int)threadIdx.x % 32;
     const bool aligned = fits_16_bytes(c.values, c.row_stride, min(cols, HOPPER_COLS));
-#pragma unroll
+#pragma unroll 1 // so that the second round finds its instructions in the cache
     for (int top = 0; top < 16; top += OUTGOING_ROWS) {
         __syncwarp();
 #pragma unroll
-        for (int i = 0; i < GROUP_SUMS; i += 2)
-            if (place_of_sum(i).y == top)
-                *(float2 *)&outgoing(buffer, lane / 4, 2 * (lane % 4) + place_of_sum(i).x) =
-                    make_float2(sums[i], sums[i + 1]);
+        for (int i = 0; i < GROUP_SUMS; i += 4)
+            *(float2 *)&outgoing(buffer, lane / 4, 2 * (lane % 4) + place_of_sum(i).x) =
+                top == 0 ? make_float2(sums[i], sums[i + 1])
+                         : make_float2(sums[i + 2], sums[i + 3]);
         __syncwarp();
-        if (aligned) empty_buffer<4>(buffer, c, top, rows, cols);
+        if (LIKELY(aligned)) empty_buffer<4>(buffer, c, top, rows, cols);
         else empty_buffer<1>(buffer, c, top, rows, cols);
     }
 }
