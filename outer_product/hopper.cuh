@@ -34,10 +34,17 @@ static __device__ __forceinline__ void produce(Ring<CONSUMERS> &ring, const Pack
 }
 #endif
 
+// This lets a function that is not inlined refer to a kernel's parameter where it is, with no copy.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+
 template <int CONSUMERS>
 static __global__ void __launch_bounds__((CONSUMERS + 1) * WARPGROUP, 1)
-    hopper_kernel([[maybe_unused]] PackedOperands s, [[maybe_unused]] Schedule schedule,
-                  [[maybe_unused]] Output c) {
+    hopper_kernel([[maybe_unused]] const GRID_CONSTANT PackedOperands s,
+                  [[maybe_unused]] Schedule schedule, [[maybe_unused]] Output c) {
 #ifdef HAS_WGMMA
     extern __shared__ __align__(128) char hopper_memory[];
     auto &ring = *(Ring<CONSUMERS> *)hopper_memory;

@@ -251,7 +251,7 @@ static __device__ void tensor_tile(const PackedOperands &, const Schedule &, con
 #endif
 
 // The host does not wait to learn whether the data suits halves. It launches this product and a
-// fallback, and the count that this kernel leaves tells one of the two to do nothing.
+// fallback, and the risk that this kernel finds tells one of the two to do nothing.
 static __global__ void __launch_bounds__(SAMPLE_MOST_THREADS) sample_kernel(PackedOperands s) {
     const unsigned flags = gather_flags(s);
     if (flags & NO_HALVES) give_up_halves(s);
@@ -260,7 +260,7 @@ static __global__ void __launch_bounds__(SAMPLE_MOST_THREADS) sample_kernel(Pack
 
 static __global__ void __launch_bounds__(TENSOR_THREADS, 2)
     tensor_kernel(PackedOperands s, Schedule schedule, Output c) {
-    if (s.state->unsafe_samples < TOO_MANY_UNSAFE) tensor_tile(s, schedule, c);
+    if (s.state->risk < TOO_RISKY) tensor_tile(s, schedule, c);
 }
 
 static inline PlanesPlan plan_tensor(const Product &p, const Card &card) {

@@ -84,15 +84,17 @@ static __device__ __forceinline__ void share_out(SharedWork &shared, unsigned pa
     __syncthreads();
 }
 
+// A small product waits for its instructions too. Inlined, this would put many that seldom run
+// ahead of those that always do, which costs every product a microsecond or two.
+static __device__ __noinline__ bool sample_is_safe(const PackedOperands &s) {
+    share_out(s.state->sampling, SAMPLE_PARTS, [&](int part) { sample_part(s, part); });
+    return __ldcg(&s.state->risk) < TOO_RISKY;
+}
+
 // Every block of the grid calls these two, and gets the same answer.
 static __device__ __forceinline__ Format choose_format(const PackedOperands &s, unsigned flags) {
-    if (!(flags & (WIDE | NO_HALVES))) return HALVES;
-    if (flags & NO_HALVES) {
-        give_up_halves(s);
-    } else {
-        share_out(s.state->sampling, SAMPLE_PARTS, [&](int part) { sample_part(s, part); });
-        if (__ldcg(&s.state->unsafe_samples) < TOO_MANY_UNSAFE) return HALVES;
-    }
+    if (flags & NO_HALVES) give_up_halves(s);
+    else if (!(flags & WIDE) || sample_is_safe(s)) return HALVES;
     const auto both = [&](unsigned one, unsigned other) { return flags & one && flags & other; };
     return both(A_SUBNORMAL, B_LARGE) || both(B_SUBNORMAL, A_LARGE) ? FLOATS : TF32;
 }

@@ -65,11 +65,11 @@ struct SharedWork {
 
 // What the kernels after the pre-pass tell each other. The pre-pass clears it.
 struct DeviceState {
-    unsigned unsafe_samples, flags;
+    unsigned risk, flags; // the first is a weighted count of the sample's unsafe outputs
     SharedWork sampling, rewriting;
 };
 
-constexpr unsigned TOO_MANY_UNSAFE = 3; // samples, for halves to be worth using
+constexpr unsigned TOO_RISKY = 32; // for halves to be worth using
 
 struct PackedOperands {
     Planes a, b;

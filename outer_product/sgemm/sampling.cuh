@@ -1,10 +1,13 @@
 // The sample that decides whether wide data stays in halves (underflow.cuh). It affects only the
-// speed. A block takes one of 128 parts, each a cross of 16 outputs:
+// speed. Unsafe outputs can crowd into one small patch of C, which a single warp would then have to
+// form again. So the sample first screens tens of thousands of outputs, spread evenly over C, by
+// the test that needs only two terms of each. A block screens one of 128 bands of rows. It then
+// adds up the band's most doubtful output (X) in full, and with it a cross of neighbours:
 //
-//              . . . x . . . .        The row and the column are those most at risk in their 128th
-//              x x x x x x x x        of A and of B, so that a few bad lines cannot hide among many
-//              . . . x . . . .        good ones. Each meets 8 neighbouring lines of the other
-//                    :                operand, whose chunks share a cache line in the planes.
+//              . . . x . . . .
+//              x x x X x x x x        Each arm is 8 lines of one operand, whose chunks share a
+//              . . . x . . . .        line in the planes.
+//                    :
 #pragma once
 
 #include "prepass.cuh"
@@ -15,24 +18,27 @@ namespace pmpp {
 constexpr int SAMPLE_PARTS = 128, SAMPLE_ARM = 8, SAMPLE_OUTPUTS = 2 * SAMPLE_ARM;
 constexpr int SAMPLE_MOST_THREADS = 384;
 
-// A line that has a loss comes first, and then the sparsest. A whole warp calls this.
-static inline __device__ int pick_line(const Planes &p, int share, int segment) {
-    const int first = (int)((int64_t)p.source.lines * share / SAMPLE_PARTS);
-    const int end = (int)((int64_t)p.source.lines * (share + 1) / SAMPLE_PARTS);
-    int picked = first;
-    unsigned least = UINT_MAX;
-    for (int64_t line = first + threadIdx.x % 32; line < end; line += 32) {
-        const LineScale scale = p.scale(line, segment);
-        const unsigned rank = (scale.loss == 0 ? 1U << 31 : 0) | __float_as_uint(scale.norm);
-        if (scale.norm == 0 || rank >= least) continue;
-        least = rank;
-        picked = (int)line;
-    }
-    unsigned of_warp = least;
-    for (int gap = 16; gap > 0; gap /= 2)
-        of_warp = min(of_warp, __shfl_xor_sync(0xffffffff, of_warp, gap));
-    return __shfl_sync(0xffffffff, picked,
-                       __ffs((int)__ballot_sync(0xffffffff, least == of_warp)) - 1);
+// A part's n-th output to screen. Steps by the golden ratio leave no large gap among the columns.
+static inline __device__ Coord screened_output(const PackedOperands &s, int part, unsigned n) {
+    constexpr unsigned GOLDEN = 0x9e3779b9; // as a fraction of 2^32
+    const unsigned i = part * blockDim.x + n;
+    return {(int64_t)s.a.source.lines * i / (SAMPLE_PARTS * blockDim.x),
+            __umulhi(i * GOLDEN, s.b.source.lines)};
+}
+
+// Which of a part's screened outputs is the most doubtful, or -1 if all are safe. The whole block
+// calls this.
+static __device__ __forceinline__ int most_doubtful(const PackedOperands &s, int part) {
+    constexpr unsigned THREAD_BITS = 511; // a key is a float, with a thread in its last bits
+    static_assert(SAMPLE_MOST_THREADS <= THREAD_BITS);
+    __shared__ unsigned largest_key;
+    if (threadIdx.x == 0) largest_key = 0;
+    const Doubt doubt = doubt_about(s, screened_output(s, part, threadIdx.x));
+    if (!__syncthreads_or(doubt.remains())) return -1;
+    const unsigned ratio = __float_as_uint(doubt.least_safe / doubt.largest_term);
+    if (doubt.remains()) atomicMax(&largest_key, (ratio & ~THREAD_BITS) | threadIdx.x);
+    __syncthreads();
+    return (int)(largest_key & THREAD_BITS);
 }
 
 // A chunk as the tensor cores see it.
@@ -50,16 +56,16 @@ static __device__ __forceinline__ Chunk unpack_chunk(const Planes &p, int line, 
     return c;
 }
 
-// Adds one part's unsafe outputs to the count. The whole block calls this.
+// Adds one part's unsafe outputs to the risk. The whole block calls this.
 static __device__ __forceinline__ void sample_part(const PackedOperands &s, int part) {
-    constexpr int OFF_THE_DIAGONAL = 37; // any odd number gives each share of B one part
-    const int own = (int)threadIdx.x % SAMPLE_OUTPUTS, segment = part % s.segments;
-    int row = pick_line(s.a, part, segment);
-    int col = pick_line(s.b, part * OFF_THE_DIAGONAL % SAMPLE_PARTS, segment);
+    const int picked = most_doubtful(s, part);
+    if (picked < 0) return;
+    const Coord centre = screened_output(s, part, picked);
+    const int own = (int)threadIdx.x % SAMPLE_OUTPUTS;
+    int row = (int)centre.row, col = (int)centre.col;
     if (own < SAMPLE_ARM) row = row / SAMPLE_ARM * SAMPLE_ARM + own;
     else col = col / SAMPLE_ARM * SAMPLE_ARM + own - SAMPLE_ARM;
-    const float least = least_safe_output(s, {row, col});
-    if (!__any_sync(0xffffffff, least > 0)) return; // every warp finds the same
+    const Doubt doubt = doubt_about(s, {row, col});
 
     float sum = 0;
 #pragma unroll 4
@@ -83,12 +89,17 @@ static __device__ __forceinline__ void sample_part(const PackedOperands &s, int 
     // What is left where terms cancel is rounding error, and the product's own may well be 0.
     constexpr float NOISE = 0x1p-18f;
     if (fabsf(output) < NOISE * sizes) output = 0;
-    if (fabsf(output) < least) atomicAdd(&s.state->unsafe_samples, 1);
+    if (!doubt.is_unsafe(output)) return;
+
+    // The centre was picked from hundreds, so it says less than a neighbour. It is in both arms.
+    constexpr unsigned OF_NEIGHBOUR = 8;
+    if (row != centre.row || col != centre.col) atomicAdd(&s.state->risk, OF_NEIGHBOUR);
+    else if (own < SAMPLE_ARM) atomicAdd(&s.state->risk, 1);
 }
 
 // Where the pre-pass has already decided, this takes the place of the sample.
 static inline __device__ void give_up_halves(const PackedOperands &s) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) s.state->unsafe_samples = TOO_MANY_UNSAFE;
+    if (blockIdx.x == 0 && threadIdx.x == 0) s.state->risk = TOO_RISKY;
 }
 
 } // namespace pmpp

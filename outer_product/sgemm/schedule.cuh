@@ -72,7 +72,7 @@ static __global__ void __launch_bounds__(JOIN_TILE_THREADS, 4)
     let_next_kernel_start();
     wait_for_previous_kernel();
     const DeviceState state = *s.state;
-    const bool in_halves = state.unsafe_samples < TOO_MANY_UNSAFE;
+    const bool in_halves = state.risk < TOO_RISKY;
     if (schedule.has_fallback && !in_halves) return;
     Floats<4> sums = {};
     if (cols > 0)

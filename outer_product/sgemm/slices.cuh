@@ -24,9 +24,7 @@ struct Slices {
         wait_for_previous_kernel();
         return are_needed();
     }
-    __device__ bool are_needed() const {
-        return !fallback_of || fallback_of->unsafe_samples >= TOO_MANY_UNSAFE;
-    }
+    __device__ bool are_needed() const { return !fallback_of || fallback_of->risk >= TOO_RISKY; }
     // How many blocks add up their slices among themselves (fused_epilogue.cuh).
     __host__ __device__ int cluster() const { return sums ? 1 : count; }
     __device__ Output output(const Product &p) const {

@@ -29,10 +29,20 @@ struct Coord {
     int64_t row, col;
 };
 
-// How large an output must be to be safe; 0 if a single term makes it so. An error below FLT_MIN is
-// allowed too, as in any float product. A line of padding is all zeros, so past C's edge all is
-// safe.
-static __device__ __forceinline__ float least_safe_output(const PackedOperands &s, Coord at) {
+// What can be told of an output without adding it up.
+struct Doubt {
+    float least_safe;   // how large it, or one of its terms, must be
+    float largest_term; // of those with the row's and the column's largest values
+
+    __device__ bool remains() const { return largest_term < least_safe; }
+    __device__ bool is_unsafe(float output) const {
+        return remains() && fabsf(output) < least_safe;
+    }
+};
+
+// An error below FLT_MIN is allowed too, as in any float product. A line of padding is all zeros,
+// so past C's edge all is safe.
+static __device__ __forceinline__ Doubt doubt_about(const PackedOperands &s, Coord at) {
     const Operand &a = s.a.source, &b = s.b.source;
     const auto term = [&](int p) {
         return fabsf(__ldg(a.at(min(at.row, (int64_t)a.lines - 1), p)) *
@@ -47,7 +57,7 @@ static __device__ __forceinline__ float least_safe_output(const PackedOperands &
     add_segment(0); // outside the loop, so that the loads of several outputs can go out together
 #pragma unroll 1
     for (int segment = 1; segment < s.segments; ++segment) add_segment(segment);
-    return largest_term < least ? least : 0;
+    return {least, largest_term};
 }
 
 // One output from the original floats, by a whole warp.
@@ -82,7 +92,7 @@ redo_unsafe(const PackedOperands &s, float (&outputs)[CHECKED_TOGETHER], PlaceOf
     unsigned unsafe = 0;
 #pragma unroll
     for (int i = 0; i < CHECKED_TOGETHER; ++i)
-        unsafe |= (fabsf(outputs[i]) < least_safe_output(s, place(i))) << i;
+        unsafe |= doubt_about(s, place(i)).is_unsafe(outputs[i]) << i;
     while (const unsigned lanes = __ballot_sync(0xffffffff, unsafe != 0)) {
         const int lane = __ffs((int)lanes) - 1, first = __ffs((int)unsafe) - 1;
         const float again = warp_dot(s, __shfl_sync(0xffffffff, (int)place(first).row, lane),

@@ -27,6 +27,9 @@ uses 'CUDA tensor' 'Tesla T4' 'Tesla V100S-PCIE-32GB'
 uses 'CUDA CUDA' 'NVIDIA A10' 'NVIDIA L4' 'NVIDIA H20' 'NVIDIA GeForce RTX 4090' \
     'NVIDIA GeForce GTX 1660 Ti' 'NVIDIA RTX A1000' 'NVIDIA T400' 'NVIDIA RTX A3000 Laptop GPU'
 
+require 'sampling.cu builds' "${compile[@]}" tests/sgemm/sampling.cu -o "$TMP/sampling"
+relay "$TMP/sampling"
+
 require 'the adapter builds' "${compile[@]}" -shared -fPIC tests/sgemm/adapter.cu "$TMP/sgemm.o" -o "$TMP/adapter.so"
 if long_tests; then sizes=(0 1 2 5 17 65); else sizes=(0 1 5 33); fi
 check_reference_blas "$TMP/adapter.so" "${sizes[@]}"
