@@ -11,8 +11,8 @@
 // Some rows are empty, and one may be full. A row's columns come in no particular order. The
 // pointers are device pointers. y starts out holding garbage, and the inputs must not change.
 //
-// Limits:    rows is from 1 to 500,000, and there are from 1 to 3 million nonzeros. The values are
-//            finite.
+// Limits:    rows is from 1 to 500,000, and there are from 1 to 3 million nonzeros. The values have
+//            either sign, and are all of one scale, from 1e-15 to 1e15. A stored value may be 0.
 // Technique: it is parallel. On a large input, no thread makes more than 1/32 of the loads.
 #include <cuda_runtime.h>
 

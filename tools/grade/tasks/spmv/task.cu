@@ -5,6 +5,12 @@
 void mine(const unsigned *rowPtrs, const unsigned *colIdx, const float *value, const float *x,
           float *y, unsigned rows);
 
+// From -4 to 4 times a power of two, so that the sums are exact.
+template <int POWER>
+static float scaled(unsigned random) {
+    return ldexpf((float)(random % 9) - 4, POWER);
+}
+
 int main(int argc, char **argv) {
     Task task = start_task(argc, argv, "spmv", 2, {{"n", 500000}, {"usual", 12}, {"longest", 300}});
     const unsigned n = size_of(task, "n"), usual = size_of(task, "usual");
@@ -21,8 +27,10 @@ int main(int argc, char **argv) {
     }
     const unsigned *d_rowPtrs = on_device(made_input(task, "rowPtrs", rowPtrs));
     const unsigned *d_colIdx = on_device(made_input(task, "colIdx", colIdx));
-    const Array<float> value = input<float>(task, "value", colIdx.size());
-    const Array<float> x = input<float>(task, "x", "n");
+    const std::string scale = pattern(task, {"whole", "large", "small"});
+    const auto make = scale == "large" ? scaled<48> : scale == "small" ? scaled<-50> : nullptr;
+    const Array<float> value = input<float>(task, "value", colIdx.size(), "", make);
+    const Array<float> x = input<float>(task, "x", "n", "", make);
 
     Sums expected = {zeros<double>(n, 1, VECTOR), 0, zeros<double>(n, 1, VECTOR)};
     for (unsigned row = 0; row < n; ++row) {
