@@ -51,6 +51,8 @@ int main(int argc, char **argv) {
     std::vector<unsigned> name(n), srcPtrs = {0}, dst;
     std::iota(name.begin(), name.end(), 0);
     for (unsigned v = 1; v < n; ++v) std::swap(name[v], name[random_below(task, v + 1)]);
+    // Half of the searches start at the last vertex, which chance would seldom pick.
+    if (n % 2 == 0) std::swap(name[0], *std::max_element(name.begin(), name.end()));
     const Graph graph = make_graph(task, name);
     for (const std::vector<unsigned> &edges : graph) {
         dst.insert(dst.end(), edges.begin(), edges.end());

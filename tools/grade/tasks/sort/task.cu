@@ -7,14 +7,18 @@
 void mine(const unsigned *keys, const unsigned *values, unsigned *sorted_keys,
           unsigned *sorted_values, unsigned N);
 
-// Many keys repeat an earlier one, which shows an unstable sort, or differ from it in one bit,
-// which shows a missing pass. The ends of the range show padding that is taken for a key.
+// A quarter of the words are at an end of the range, which shows padding that is taken for data.
+static unsigned next_word(Task &task) {
+    if (random_below(task, 4)) return random_word(task);
+    return random_below(task, 2) ? UINT_MAX : 0;
+}
+
+// Half of the keys repeat an earlier one, which shows an unstable sort, or differ from it in one
+// bit, which shows a missing pass.
 static unsigned next_key(Task &task, const std::vector<unsigned> &keys) {
-    const unsigned choice = random_below(task, 8);
-    if (keys.empty() || choice > 4) return random_word(task);
-    if (choice == 4) return random_below(task, 2) ? UINT_MAX : 0;
+    if (keys.empty() || random_below(task, 2)) return next_word(task);
     const unsigned earlier = keys[random_below(task, keys.size())];
-    return choice < 2 ? earlier : earlier ^ 1U << random_below(task, 32);
+    return random_below(task, 2) ? earlier : earlier ^ 1U << random_below(task, 32);
 }
 
 int main(int argc, char **argv) {
@@ -24,7 +28,7 @@ int main(int argc, char **argv) {
     std::vector<unsigned> keys, values;
     for (int i = 0; i < n; ++i) {
         keys.push_back(next_key(task, keys));
-        values.push_back(random_word(task));
+        values.push_back(next_word(task));
     }
     if (kind == "equal") keys.assign(n, UINT_MAX);
     if (kind == "descending") std::sort(keys.rbegin(), keys.rend());
