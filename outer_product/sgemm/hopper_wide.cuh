@@ -101,8 +101,9 @@ static __device__ __forceinline__ Format choose_format(const PackedOperands &s, 
 
 static __device__ __forceinline__ void rewrite_planes(const PackedOperands &s, Format format) {
     share_out(s.state->rewriting, gridDim.x, [&](unsigned part) {
-        rewrite_part(s.a, s.k, part, format);
-        rewrite_part(s.b, s.k, part, format);
+#pragma unroll 1 // a second copy of this code would slow a small product too
+        for (int operand = 0; operand < 2; ++operand)
+            rewrite_part(operand == 0 ? s.a : s.b, s.k, part, format);
     });
 }
 #endif
