@@ -1,7 +1,9 @@
 #include "run.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 namespace {
 
@@ -164,6 +166,15 @@ void read_outcome(Execution &run) {
     }
 }
 
+// A program takes hundreds of megabytes of a card just to start, so one for each core may not fit.
+std::unique_lock<std::mutex> wait_for_turn(Mode mode) {
+    constexpr size_t ON_THE_GPU_AT_ONCE = 3;
+    static std::mutex turns[ON_THE_GPU_AT_ONCE];
+    static std::atomic<size_t> next = 0;
+    if (mode != Mode::Gpu) return {};
+    return std::unique_lock(turns[next++ % ON_THE_GPU_AT_ONCE]);
+}
+
 } // namespace
 
 std::vector<Words> Execution::all(const std::string &kind) const {
@@ -189,6 +200,7 @@ Execution run_program(const fs::path &program, Mode mode, const Words &flags, co
     // Whatever files the answer writes land here, and go when its grading ends.
     const fs::path folder = program.parent_path() / "run";
     fs::create_directory(folder);
+    const auto turn = wait_for_turn(mode);
     run.process = run_process(Words{program} + with_absolute_paths(flags), all, limits, folder);
     // Reports name files as the user does, from the folder that the user is in.
     const std::string here = fs::current_path().string() + "/";
